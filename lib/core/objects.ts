@@ -1,0 +1,99 @@
+/** A Kubernetes resource type. Objects are matched by group and kind; `version` is the one that is requested. */
+export interface Kind {
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+  readonly shortNames?: readonly string[];
+}
+
+export interface Name {
+  readonly namespace?: string | undefined;
+  readonly name: string;
+}
+
+/** An object's identity within one system, where the bare kind is unambiguous. */
+export interface Ref extends Name {
+  readonly kind: string;
+}
+
+export interface OwnerReference {
+  apiVersion?: string;
+  kind: string;
+  name: string;
+  uid?: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+
+export interface ManagedFieldsEntry {
+  manager?: string;
+  time?: string;
+  subresource?: string;
+  fieldsV1?: Fields;
+}
+
+export interface ObjectMeta {
+  name: string;
+  namespace?: string | undefined;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: OwnerReference[];
+  managedFields?: ManagedFieldsEntry[];
+}
+
+export type Fields = Record<string, unknown>;
+
+/** An object as the cluster holds it. Never mutated: copies share structure. */
+export interface KubeObject extends Fields {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMeta;
+}
+
+export function apiVersionOf(kind: Kind): string {
+  return kind.group ? `${kind.group}/${kind.version}` : kind.version;
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+}
+
+/** The name of a kind's CRD and of its resource in kubectl, such as `bundles.fleet.cattle.io`. */
+export function resourceOf(kind: Kind): string {
+  return kind.group ? `${kind.plural}.${kind.group}` : kind.plural;
+}
+
+export function isKind(object: KubeObject, kind: Kind): boolean {
+  return object.kind === kind.kind && groupOf(object.apiVersion) === kind.group;
+}
+
+export function refTo(kind: { readonly kind: string }, { namespace, name }: Name): Ref {
+  return namespace ? { kind: kind.kind, namespace, name } : { kind: kind.kind, name };
+}
+
+export function refOf(object: KubeObject): Ref {
+  return refTo(object, object.metadata);
+}
+
+/** `namespace/name`, or `name` without a namespace. */
+export function pathOf({ namespace, name }: Name): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** `Bundle fleet-default/web`: both how messages name an object and its key in maps. */
+export function describe(ref: Ref): string {
+  return `${ref.kind} ${pathOf(ref)}`;
+}
+
+/** The newer of two resourceVersions of one kind. They are decimal and may exceed 2^53. */
+export function newerVersion(a: string, b: string): string {
+  return a.length > b.length || (a.length === b.length && a > b) ? a : b;
+}

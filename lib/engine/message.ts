@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { UserError } from "../core/errors.ts";
+import { describe, type Ref } from "../core/objects.ts";
+import { firstIssue } from "../core/schema.ts";
+import type { Change } from "../core/system.ts";
+import type { Outgoing } from "./ports.ts";
+
+/** Names, never state. With neither a rebuild nor changes it is a wake-up. */
+export interface Message {
+  readonly target: Ref;
+  readonly rebuild: boolean;
+  readonly changed: readonly Change[];
+}
+
+const FORMAT = 1;
+const MAX_BODY_LENGTH = 1024 * 1024;
+/** Keeps a body far below SQS's limit, whatever the names. */
+const CHANGES_PER_MESSAGE = 500;
+
+const name = z.string().min(1).max(253);
+export const refSchema = z.object({ kind: name, namespace: name.optional(), name });
+const messageSchema = z.object({
+  format: z.literal(FORMAT),
+  target: refSchema,
+  rebuild: z.boolean().default(false),
+  changed: z.array(refSchema.extend({ resourceVersion: z.string().regex(/^\d{1,20}$/) })).default([]),
+});
+
+export function encodeMessage(system: string, { target, rebuild, changed }: Message): Outgoing[] {
+  const wrap = (content: object): Outgoing => ({
+    system,
+    group: describe(target),
+    body: JSON.stringify({ format: FORMAT, target, ...content }),
+  });
+  if (rebuild) return [wrap({ rebuild })];
+  return Array.from({ length: Math.max(1, Math.ceil(changed.length / CHANGES_PER_MESSAGE)) }, (_, index) =>
+    wrap({ changed: changed.slice(index * CHANGES_PER_MESSAGE, (index + 1) * CHANGES_PER_MESSAGE) }),
+  );
+}
+
+/** @throws UserError, saying what is wrong with the body without quoting it. */
+export function decodeMessage(body: string): Message {
+  if (body.length > MAX_BODY_LENGTH) throw new UserError("its body is larger than 1 MiB");
+  let json: unknown;
+  try {
+    json = JSON.parse(body);
+  } catch {
+    throw new UserError("its body is not JSON");
+  }
+  const result = messageSchema.safeParse(json);
+  if (!result.success) throw new UserError(firstIssue(result.error));
+  const { target, rebuild, changed } = result.data;
+  return { target, rebuild, changed };
+}

@@ -1,0 +1,21 @@
+// Builds dist/rollcall.js. Chunks are split so that a command loads only what it uses.
+import { chmodSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: { rollcall: "lib/cli/main.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  sourcemap: true,
+  // dynalite loads a native module and its own actions by path.
+  external: ["dynalite"],
+  banner: { js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);' },
+  logLevel: "warning",
+});
+chmodSync("dist/rollcall.js", 0o755);
