@@ -15,7 +15,9 @@ await build({
   sourcemap: true,
   // dynalite loads a native module and its own actions by path.
   external: ["dynalite"],
-  banner: { js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);' },
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
   logLevel: "warning",
 });
 chmodSync("dist/rollcall.js", 0o755);

@@ -1,5 +1,5 @@
 // What `decide` returns. A plan is data: the engine carries it out, prints it or only reports it.
-import type { Fields, KubeObject, Kind } from "./objects.ts";
+import type { Fields, Kind, KubeObject } from "./objects.ts";
 import type { Condition } from "./schema.ts";
 
 export interface Plan {

@@ -40,7 +40,8 @@ export function selectorProblem(selector: Selector): string | undefined {
   for (const { key, operator, values = [] } of selector.matchExpressions ?? []) {
     const takesValues = operator === "In" || operator === "NotIn";
     if (!takesValues && operator !== "Exists" && operator !== "DoesNotExist") return `unknown operator "${operator}"`;
-    if (takesValues !== values.length > 0) return `${operator} on "${key}" ${takesValues ? "needs" : "takes no"} values`;
+    if (takesValues !== values.length > 0)
+      return `${operator} on "${key}" ${takesValues ? "needs" : "takes no"} values`;
   }
   return undefined;
 }

@@ -119,10 +119,20 @@ export interface Query extends ReadOptions {
 
 /** Reads throw on failure, and on an object that fails its schema: a failed read is never an empty one. */
 export interface ObjectReader {
-  get<T extends object>(kind: Kind, schema: z.ZodType<T>, name: Name, options?: ReadOptions): Promise<Seen<T> | undefined>;
+  get<T extends object>(
+    kind: Kind,
+    schema: z.ZodType<T>,
+    name: Name,
+    options?: ReadOptions,
+  ): Promise<Seen<T> | undefined>;
   list<T extends object>(kind: Kind, schema: z.ZodType<T>, query: Query): Promise<Seen<T>[]>;
   /** A list that keeps nothing in memory. Resolves to its resourceVersion. */
-  scan<T extends object>(kind: Kind, schema: z.ZodType<T>, query: Query, visit: (object: Seen<T>) => void): Promise<string>;
+  scan<T extends object>(
+    kind: Kind,
+    schema: z.ZodType<T>,
+    query: Query,
+    visit: (object: Seen<T>) => void,
+  ): Promise<string>;
 }
 
 export interface Reader extends ObjectReader {

@@ -1,6 +1,6 @@
 // What the engine needs from the world. Lambda, the command line and tests differ only in what they hand it.
 import { UserError } from "../core/errors.ts";
-import type { Fields, KubeObject, Kind, Name } from "../core/objects.ts";
+import type { Fields, Kind, KubeObject, Name } from "../core/objects.ts";
 import type { Query } from "../core/system.ts";
 
 export type FailureReason =
