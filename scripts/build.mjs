@@ -14,7 +14,7 @@ await build({
   mainFields: ["module", "main"],
   sourcemap: true,
   // dynalite loads a native module and its own actions by path.
-  external: ["dynalite"],
+  external: ["dynalite", "classic-level"],
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
