@@ -2,18 +2,17 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { GetItemCommand, PutItemCommand } from "@aws-sdk/client-dynamodb";
 import fc from "fast-check";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeEach, expect, test } from "vitest";
 import { decodeItem, encodeItem, encodeKey } from "../../../lib/aws/dynamo-item.ts";
 import { createDynamoStore } from "../../../lib/aws/dynamo-store.ts";
-import { ItemTooLarge, NewerFormat } from "../../../lib/engine/ports.ts";
+import { ItemTooLarge, NewerFormat, type Store } from "../../../lib/engine/ports.ts";
 import { startDynalite } from "../../support/dynalite.ts";
 
 const key = { partition: "p", id: "a" };
-let dynamo, clusterName, store;
+const dynamo = await startDynalite();
+let clusterName: string;
+let store: Store;
 
-beforeAll(async () => {
-  dynamo = await startDynalite();
-});
 afterAll(() => dynamo.stop());
 beforeEach(() => {
   clusterName = randomUUID();
