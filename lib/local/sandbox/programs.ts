@@ -1,7 +1,7 @@
 // Finds etcd and kube-apiserver, installing them once into the user's cache if need be.
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import envPaths from "env-paths";
@@ -69,9 +69,10 @@ async function install(cache: string, home: string, installer: (prefix: string) 
     await installer(prefix);
     const missing = missingFrom(join(prefix, "bin"));
     if (missing.length > 0) throw new Error(`it brought no ${missing.join(" or ")}`);
+    // Synchronous from the check to the rename, which leaves a rival install next to no time in between.
     if (missingFrom(join(home, "bin")).length === 0) return;
-    await rm(home, { recursive: true, force: true });
-    await rename(prefix, home);
+    rmSync(home, { recursive: true, force: true });
+    renameSync(prefix, home);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
