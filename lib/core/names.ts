@@ -1,0 +1,32 @@
+// Names as people type them.
+import didYouMean from "didyoumean2";
+import { UserError } from "./errors.ts";
+import type { Kind } from "./objects.ts";
+
+/** An error for a word that is none of `known`, with the nearest one if it looks like a typo. */
+export function unknownWord(what: string, word: string, known: readonly string[]): UserError {
+  const nearest = didYouMean(word, [...known], { threshold: 0.6 });
+  const remedy = nearest ? `Did you mean ${nearest}?` : `Use one of: ${known.join(", ")}.`;
+  return new UserError(`Unknown ${what} "${word}". ${remedy}`);
+}
+
+/** Finds a kind by any of kubectl's spellings: `deploy`, `Deployment`, `deployments.apps`, `deployments.v1.apps`. */
+export function parseKind(spelling: string, kinds: readonly Kind[]): Kind {
+  const [word = "", ...rest] = spelling.toLowerCase().split(".");
+  const group = rest.join(".").replace(/^v\d+((alpha|beta)\d+)?(\.|$)/, "");
+  const found = kinds.find(
+    (kind) =>
+      [kind.kind.toLowerCase(), kind.plural, ...(kind.shortNames ?? [])].includes(word) && kind.group.startsWith(group),
+  );
+  if (found) return found;
+  throw unknownWord("kind", spelling, [...new Set(kinds.map(({ kind }) => kind.toLowerCase()))]);
+}
+
+/** Parses `KIND/NAME`. */
+export function parseKindName(text: string, kinds: readonly Kind[]): { kind: Kind; name: string } {
+  const [kind, name, ...rest] = text.split("/");
+  if (!kind || !name || rest.length > 0) {
+    throw new UserError(`"${text}" is not of the form KIND/NAME. Give the namespace with -n.`);
+  }
+  return { kind: parseKind(kind, kinds), name };
+}

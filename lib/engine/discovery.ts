@@ -1,0 +1,41 @@
+// Which parts can run on this cluster.
+import { resourceOf } from "../core/objects.ts";
+import type { Part, System, Watch } from "../core/system.ts";
+import type { Cluster } from "./ports.ts";
+import { createReader } from "./reader.ts";
+import { type Selection, selectedParts, watchesOf } from "./selection.ts";
+
+export interface Discovery {
+  readonly parts: readonly Part[];
+  /** Of those parts, on kinds that are installed. */
+  readonly watches: readonly Watch[];
+  /** The other selected parts. `installed` tells a missing CRD from one that the part cannot work with. */
+  readonly off: readonly { readonly part: string; readonly reason: string; readonly installed: boolean }[];
+}
+
+export async function servedWatches(cluster: Cluster, parts: readonly Part[]): Promise<Watch[]> {
+  const watches = watchesOf(parts);
+  const served = await Promise.all(watches.map(({ kind }) => cluster.serves(kind)));
+  return watches.filter((_, index) => served[index]);
+}
+
+export async function discover(
+  cluster: Cluster,
+  system: System,
+  selection: Selection,
+): Promise<Discovery & { served: Watch[] }> {
+  const selected = selectedParts(system, selection);
+  const served = await servedWatches(cluster, selected);
+  const missingFor = (part: Part): Watch | undefined =>
+    part.watches.find((watch) => !watch.optional && !served.includes(watch));
+  const anyInstalled = selected.some((part) => !missingFor(part));
+  const unsupported = (anyInstalled && (await system.unsupported?.(createReader(cluster)))) || {};
+
+  const off = selected.flatMap((part) => {
+    const missing = missingFor(part);
+    const reason = unsupported[part.name] ?? (missing && `the CRD ${resourceOf(missing.kind)} is not installed`);
+    return reason ? [{ part: part.name, reason, installed: part.name in unsupported }] : [];
+  });
+  const parts = selected.filter(({ name }) => !off.some(({ part }) => part === name));
+  return { parts, watches: watchesOf(parts).filter((watch) => served.includes(watch)), off, served };
+}

@@ -1,0 +1,35 @@
+import { parseObject, type Seen } from "../core/schema.ts";
+import type { ObjectReader, ReadOptions } from "../core/system.ts";
+import { type Cluster, failedWith } from "./ports.ts";
+
+/** Reads through the cluster and parses what comes back. */
+export function createReader(cluster: Cluster): ObjectReader {
+  const reader: ObjectReader = {
+    async get(kind, schema, name, options = {}) {
+      const raw = await cluster.get(kind, name, options).catch((error) => unlessOptional(error, options, undefined));
+      return raw && parseObject(schema, raw);
+    },
+    async list(kind, schema, query) {
+      const objects: Seen<ReturnType<typeof schema.parse>>[] = [];
+      await reader.scan(kind, schema, query, (object) => objects.push(object));
+      return objects;
+    },
+    scan(kind, schema, query, visit) {
+      const list = (notOlderThan: string | undefined): Promise<string> =>
+        cluster.list(kind, { ...query, notOlderThan }, (raw) => visit(parseObject(schema, raw)));
+      return list(query.notOlderThan)
+        .catch((error) => {
+          // After an etcd restore a remembered version lies in the future. Nothing has been visited yet.
+          if (query.notOlderThan && failedWith(error, "VersionTooLarge")) return list(undefined);
+          throw error;
+        })
+        .catch((error) => unlessOptional(error, query, ""));
+    },
+  };
+  return reader;
+}
+
+function unlessOptional<T>(error: unknown, { optional }: ReadOptions, nothing: T): T {
+  if (optional && failedWith(error, "NotInstalled")) return nothing;
+  throw error;
+}

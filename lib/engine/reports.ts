@@ -1,0 +1,53 @@
+// Turns outcomes into log lines.
+import { LRUCache } from "lru-cache";
+import { describe } from "../core/objects.ts";
+import { timestamp } from "../core/values.ts";
+import type { Report, Reporter } from "./ports.ts";
+import type { Outcome } from "./reconcile.ts";
+
+const REMEMBERED_TARGETS = 50_000;
+
+function reportsOf({ target, actions, findings = [], yielded = [], shed, failure }: Outcome): Report[] {
+  const object = describe(target);
+  const reports: Report[] = actions.map((action) => ({
+    level: "info",
+    event: action.applied ? "wrote" : "would-write",
+    message: `${action.applied ? DONE[action.verb] : `would ${action.verb}`} ${describe(action.object)}: ${action.summary}`,
+    object: describe(action.object),
+    part: action.parts.join(","),
+  }));
+  for (const { level, message } of findings)
+    reports.push({ level, event: "finding", object, message: `${object}: ${message}` });
+  for (const { until, ...contested } of yielded) {
+    const message = `${contested.object}: ${contested.manager} keeps replacing what part ${contested.part} writes, so it is left alone until ${timestamp(until)}. Stop one of the two writers.`;
+    reports.push({ level: "warn", event: "yielded", message, ...contested });
+  }
+  if (shed) {
+    const message = `${object} is too large for the API server, so its status leaves out ${shed}. The counts are complete.`;
+    reports.push({ level: "warn", event: "shed", object, message });
+  }
+  if (failure) {
+    const message = `${object} will be tried again (failure ${failure.failures}): ${failure.message}`;
+    reports.push({ level: "warn", event: "failed", object, failures: failure.failures, message });
+  }
+  return reports;
+}
+
+const DONE = { patch: "patched", create: "created", delete: "deleted" } as const;
+
+/** Reports every write and failure. What merely still holds since the target's last pass is not said again. */
+export function outcomeReporter(system: string, report: Reporter): (outcome: Outcome) => void {
+  const said = new LRUCache<string, string[]>({ maxSize: REMEMBERED_TARGETS, sizeCalculation: () => 1 });
+  return (outcome) => {
+    const key = describe(outcome.target);
+    const before = new Set(said.get(key));
+    const standing: string[] = [];
+    for (const line of reportsOf(outcome)) {
+      const isEvent = line.event === "wrote" || line.event === "failed";
+      if (!isEvent) standing.push(line.message);
+      if (isEvent || !before.has(line.message)) report({ ...line, system });
+    }
+    if (standing.length > 0) said.set(key, standing);
+    else said.delete(key);
+  };
+}

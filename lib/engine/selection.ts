@@ -1,0 +1,42 @@
+import { UserError } from "../core/errors.ts";
+import { unknownWord } from "../core/names.ts";
+import type { Part, Reconciler, System, Watch } from "../core/system.ts";
+
+/** Which parts run, and which of those may change the cluster. */
+export interface Selection {
+  readonly parts: ReadonlySet<string>;
+  readonly write: ReadonlySet<string>;
+}
+
+export interface Choice {
+  /** Default: every part. */
+  readonly only?: readonly string[] | undefined;
+  /** `true` stands for every running part whose writes can be undone. Default: none. */
+  readonly write?: readonly string[] | boolean | undefined;
+}
+
+export function select(systems: readonly System[], { only, write = false }: Choice = {}): Selection {
+  const all = systems.flatMap((system) => system.parts);
+  const names = all.map((part) => part.name);
+  const named = typeof write === "boolean" ? [] : write;
+  const unknown = [...(only ?? []), ...named].find((name) => !names.includes(name));
+  if (unknown !== undefined) throw unknownWord("part", unknown, names);
+
+  const parts = new Set(only ?? names);
+  const idle = named.find((name) => !parts.has(name));
+  if (idle) throw new UserError(`Part ${idle} is told to write but not to run. Add it to the parts that run (--only).`);
+  const reversible = all.filter((part) => !part.irreversible && parts.has(part.name)).map((part) => part.name);
+  return { parts, write: new Set(write === true ? reversible : named) };
+}
+
+export function selectedParts(system: System, selection: Selection): Part[] {
+  return system.parts.filter((part) => selection.parts.has(part.name));
+}
+
+export function reconcilersOf(parts: readonly Part[]): Reconciler[] {
+  return [...new Set(parts.flatMap((part) => part.reconcilers))];
+}
+
+export function watchesOf(parts: readonly Part[]): Watch[] {
+  return [...new Set(parts.flatMap((part) => part.watches))];
+}

@@ -1,0 +1,69 @@
+// What the engine remembers of one target between passes. All of it is a cache: losing it costs a rebuild.
+import * as z from "zod";
+import { describe, type Ref } from "../core/objects.ts";
+import type { Key, Store } from "./ports.ts";
+
+export const CACHE_TTL_MS = 30 * 24 * 3_600_000;
+
+const lastWrite = z.object({
+  uid: z.string(),
+  /** Of the owned fields as the server stored them. Absent when a write's outcome is unknown. */
+  digest: z.string().optional(),
+  /** The server's time on our managedFields entry. */
+  stamp: z.string(),
+  /** When we found it replaced. */
+  contests: z.array(z.number()),
+  yielded: z.object({ until: z.number(), manager: z.string(), part: z.string(), object: z.string() }).optional(),
+});
+export type LastWrite = z.output<typeof lastWrite>;
+
+const stateSchema = z.object({
+  /** The checkpoint's pages. Small ones are held here, the others in items beside this one. */
+  pages: z.record(z.string(), z.object({ digest: z.string(), value: z.unknown().optional() })).optional(),
+  /** The resourceVersion that our last write gave the target. */
+  echo: z.string().optional(),
+  /** By part and object, oldest first. */
+  wrote: z.record(z.string(), lastWrite).optional(),
+  spent: z.object({ bytes: z.number(), at: z.number() }).optional(),
+  /** The smallest content that the server has refused for its size. */
+  refusedBytes: z.number().optional(),
+  failing: z.object({ failures: z.number(), since: z.number(), message: z.string() }).optional(),
+  /** A trouble item exists. */
+  troubled: z.literal(true).optional(),
+});
+export type TargetState = z.output<typeof stateSchema>;
+
+export interface LoadedState {
+  readonly state: TargetState;
+  readonly revision: string | null;
+}
+
+export function statePartition(system: string, target: Ref): string {
+  return `state/${system}/${describe(target)}`;
+}
+
+function headKey(partition: string): Key {
+  return { partition, id: "head" };
+}
+
+export async function loadState(store: Store, partition: string): Promise<LoadedState> {
+  const item = await store.get(headKey(partition));
+  return { state: stateSchema.safeParse(item?.value).data ?? {}, revision: item?.revision ?? null };
+}
+
+/** Resolves to false if another worker has saved since `loaded` was read. */
+export async function saveState(
+  store: Store,
+  partition: string,
+  loaded: LoadedState,
+  state: TargetState,
+  nowMs: number,
+): Promise<boolean> {
+  if (JSON.stringify(state) === JSON.stringify(loaded.state)) return true;
+  const options = { expect: loaded.revision, expiresAt: nowMs + CACHE_TTL_MS };
+  return (await store.put(headKey(partition), state, options)) !== undefined;
+}
+
+export async function dropState(store: Store, partition: string, { revision }: LoadedState): Promise<void> {
+  if (revision) await store.delete(headKey(partition), revision);
+}

@@ -1,0 +1,98 @@
+// Keeps one system watched: a new session after each gap, resync and change of installed kinds.
+import { isDeepStrictEqual } from "node:util";
+import type { System, Watch } from "../../core/system.ts";
+import { groupBy } from "../../core/values.ts";
+import { type Discovery, discover, servedWatches } from "../discovery.ts";
+import { type Selection, selectedParts } from "../selection.ts";
+import { Session, type SessionOptions, type Start, scopeOf } from "./session.ts";
+import { needsRelist, retryDelayMs } from "./stream.ts";
+
+const DISCOVERY_MS = 15_000;
+/** At a resync the old watches stay open this long after the new list, to deliver what happened before it. */
+const OVERLAP_MS = 2_000;
+
+export interface FollowOptions extends SessionOptions {
+  readonly system: System;
+  readonly selection: Selection;
+}
+
+/** Resolves when the signal fires. */
+export async function followSystem(options: FollowOptions): Promise<void> {
+  const { system, selection, cluster, clock, health, outbox, signal } = options;
+  const announce = announcer(options);
+  let start: Start = outbox.position ? { from: "cursors", position: outbox.position } : { from: "gap" };
+  let previous: Session | undefined;
+  let failures = 0;
+
+  while (!signal.aborted) {
+    let session: Session | undefined;
+    const startedAt = clock.now();
+    try {
+      const discovery = await discover(cluster, system, selection);
+      if (start.from === "cursors" && start.position.scope !== scopeOf(discovery, options.namespace))
+        start = { from: "gap" };
+      session = new Session(options, discovery);
+      announce(discovery, await session.load(start));
+      health.recovered(
+        "list",
+        ...selectedParts(system, selection).flatMap((part) => part.watches.map(({ kind }) => kind.kind)),
+      );
+
+      const retired = previous;
+      retired?.retire();
+      if (retired) void clock.sleep(OVERLAP_MS, session.signal).then(() => retired.close());
+      const following = session.follow(start);
+      const from = await Promise.race([following, nextStart(options, session, discovery.served)]);
+      start = { from: from ?? "gap" };
+      previous = start.from === "resync" ? session : undefined;
+      if (!previous) session.close();
+      failures = 0;
+    } catch (error) {
+      session?.close();
+      previous?.close();
+      previous = undefined;
+      if (signal.aborted) return;
+      const expired = needsRelist(error);
+      if (expired || start.from === "resync") start = { from: "gap" };
+      if (!expired) health.failed("list", error);
+      failures = clock.now() - startedAt > DISCOVERY_MS && expired ? 1 : failures + 1;
+      await clock.sleep(retryDelayMs(clock, failures, error), signal);
+    }
+  }
+}
+
+/** Resolves when the session has had its time, or the installed kinds are no longer those it started with. */
+async function nextStart(
+  options: FollowOptions,
+  session: Session,
+  served: readonly Watch[],
+): Promise<"resync" | "gap"> {
+  const { system, selection, cluster, clock } = options;
+  while (!session.signal.aborted) {
+    await clock.sleep(Math.max(0, Math.min(DISCOVERY_MS, session.resyncAt - clock.now())), session.signal);
+    if (session.signal.aborted) break;
+    // If the server cannot be asked, the watches say so.
+    const now = await servedWatches(cluster, selectedParts(system, selection)).catch(() => served);
+    if (!isDeepStrictEqual(now, served)) break;
+    if (clock.now() >= session.resyncAt) return "resync";
+  }
+  return "gap";
+}
+
+/** Says what runs and what does not, whenever that changes. */
+function announcer({ system, report }: FollowOptions): (discovery: Discovery, targets: number) => void {
+  let said: string | undefined;
+  return ({ parts, off }, targets) => {
+    if (said === JSON.stringify(off)) return;
+    said = JSON.stringify(off);
+    const installed = parts.length > 0 || off.some((part) => part.installed);
+    for (const [reason, group] of groupBy(off, (part) => (installed ? part.reason : off[0]?.reason))) {
+      const part = group.map((member) => member.part).join(", ");
+      const message = `${part} off: ${reason}. Each starts by itself once its CRDs allow.`;
+      report({ level: installed ? "warn" : "info", event: "part-off", system: system.name, part, message });
+    }
+    if (parts.length === 0) return;
+    const message = `watching ${targets} ${targets === 1 ? "target" : "targets"} for ${parts.map(({ name }) => name).join(", ")}`;
+    report({ level: "info", event: "watching", system: system.name, message });
+  };
+}

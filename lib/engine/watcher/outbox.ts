@@ -1,0 +1,173 @@
+// Between the watch and the queue: merges a target's events, and knows how far the cursor may be saved.
+import { describe, newerVersion, type Ref, refTo } from "../../core/objects.ts";
+import type { Change, Route } from "../../core/system.ts";
+import { upsert } from "../../core/values.ts";
+import { backoffMs } from "../clock.ts";
+import { encodeMessage } from "../message.ts";
+import type { Clock, Queue } from "../ports.ts";
+import type { Health } from "./health.ts";
+import type { Position } from "./lease.ts";
+
+/**
+ * The first event for a target goes at once. Those that follow are held until none has come for `quietMs`, or for
+ * `holdMs` at most. Each hold that runs out moves the target a step down, so a storm costs a few passes.
+ */
+const PACES = [
+  { quietMs: 50, holdMs: 1_000 },
+  { quietMs: 150, holdMs: 4_000 },
+  { quietMs: 400, holdMs: 15_000 },
+] as const;
+/** A target that has been still for this long starts again at the top. */
+const CALM_MS = 1_000;
+/** Past this many names a rebuild is cheaper, and bounds memory while the queue is down. */
+const MAX_CHANGES = 20_000;
+const TARGETS_PER_SEND = 100;
+
+interface Draft {
+  readonly target: Ref;
+  readonly changed: Map<string, Change>;
+  /** The position before its first event. */
+  readonly before: Position | undefined;
+  rebuild: boolean;
+}
+
+interface Burst {
+  pace: number;
+  lastEventAt: number;
+}
+
+export interface OutboxOptions {
+  readonly system: string;
+  readonly queue: Queue;
+  readonly clock: Clock;
+  readonly health: Health;
+  /** Ends the retries. */
+  readonly signal: AbortSignal;
+}
+
+export class Outbox {
+  /** How far events have been added. Undefined while a rebuild is owed. */
+  position: Position | undefined;
+  readonly #options: OutboxOptions;
+  /** Drafts that can still take events, by target. */
+  readonly #open = new Map<string, Draft>();
+  readonly #due = new Set<Draft>();
+  /** Oldest first. */
+  readonly #unaccepted = new Set<Draft>();
+  /** Least recently active first. */
+  readonly #bursts = new Map<string, Burst>();
+  #sending: Promise<void> | undefined;
+
+  constructor(options: OutboxOptions, position: Position | undefined) {
+    this.#options = options;
+    this.position = position;
+  }
+
+  /** The latest position before which the queue has accepted everything. */
+  get accepted(): Position | undefined {
+    const [oldest] = this.#unaccepted;
+    return oldest ? oldest.before : this.position;
+  }
+
+  add(route: Route, change?: Change): void {
+    const key = describe(route);
+    const isFirst = !this.#open.has(key);
+    const draft = upsert(this.#open, key, () => ({
+      target: refTo(route, route),
+      changed: new Map(),
+      before: this.position,
+      rebuild: false,
+    }));
+    this.#unaccepted.add(draft);
+    draft.rebuild ||= route.rebuild === true || draft.changed.size >= MAX_CHANGES;
+    if (draft.rebuild) draft.changed.clear();
+    else if (change) {
+      const resourceVersion = newerVersion(
+        change.resourceVersion,
+        draft.changed.get(describe(change))?.resourceVersion ?? "",
+      );
+      draft.changed.set(describe(change), { ...change, resourceVersion });
+    }
+    const burst = change && this.#noteEvent(key);
+    if (isFirst && burst) void this.#hold(draft, burst);
+    else if (isFirst) this.#release(draft);
+  }
+
+  /** Sends all that is held. What the queue refuses now stays behind the cursor. */
+  async flush(): Promise<void> {
+    for (const draft of this.#open.values()) this.#release(draft);
+    await this.#sending;
+  }
+
+  /** Returns the burst that this event continues, if it follows the last one closely. */
+  #noteEvent(key: string): Burst | undefined {
+    const now = this.#options.clock.now();
+    for (const [other, { lastEventAt }] of this.#bursts) {
+      if (now - lastEventAt < CALM_MS) break;
+      this.#bursts.delete(other);
+    }
+    const burst = this.#bursts.get(key) ?? { pace: 0, lastEventAt: -Infinity };
+    const isClose = now - burst.lastEventAt < paceOf(burst).quietMs;
+    burst.lastEventAt = now;
+    this.#bursts.delete(key);
+    this.#bursts.set(key, burst);
+    return isClose ? burst : undefined;
+  }
+
+  async #hold(draft: Draft, burst: Burst): Promise<void> {
+    const { clock } = this.#options;
+    const { quietMs, holdMs } = paceOf(burst);
+    // Time is counted in sleeps, so that a step of the wall clock cannot stretch a hold.
+    let heldMs = 0;
+    for (let waitMs: number = quietMs; waitMs > 0 && heldMs < holdMs; ) {
+      const { lastEventAt } = burst;
+      await clock.sleep(waitMs);
+      heldMs += waitMs;
+      waitMs = burst.lastEventAt === lastEventAt ? 0 : Math.min(quietMs, burst.lastEventAt + quietMs - clock.now());
+    }
+    if (heldMs >= holdMs) burst.pace += 1;
+    this.#release(draft);
+  }
+
+  #release(draft: Draft): void {
+    if (this.#open.get(describe(draft.target)) !== draft) return;
+    this.#due.add(draft);
+    this.#sending ??= Promise.resolve().then(() => this.#sendDue());
+  }
+
+  async #sendDue(): Promise<void> {
+    while (this.#due.size > 0) {
+      const drafts: Draft[] = [];
+      for (const draft of this.#due) {
+        this.#due.delete(draft);
+        this.#open.delete(describe(draft.target));
+        if (drafts.push(draft) === TARGETS_PER_SEND) break;
+      }
+      if (!(await this.#send(drafts))) break;
+      for (const draft of drafts) this.#unaccepted.delete(draft);
+    }
+    this.#sending = undefined;
+  }
+
+  async #send(drafts: readonly Draft[]): Promise<boolean> {
+    const { system, queue, clock, health, signal } = this.#options;
+    const messages = drafts.flatMap((draft) =>
+      encodeMessage(system, { ...draft, changed: [...draft.changed.values()] }),
+    );
+    for (let failures = 1; ; failures++) {
+      try {
+        await queue.send(messages);
+        health.recovered("queue");
+        return true;
+      } catch (error) {
+        health.failed("queue", error);
+        if (signal.aborted) return false;
+        await clock.sleep(backoffMs(clock, failures, 200, 10_000), signal);
+      }
+    }
+  }
+}
+
+function paceOf({ pace }: Burst): (typeof PACES)[number] {
+  return PACES[pace] ?? PACES[2];
+}

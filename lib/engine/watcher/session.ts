@@ -1,0 +1,144 @@
+// One system's watches, from a list until the next.
+import { refOf } from "../../core/objects.ts";
+import type { Watch } from "../../core/system.ts";
+import type { Discovery } from "../discovery.ts";
+import type { Clock, Cluster, Reporter, WatchEvent, WatchOptions } from "../ports.ts";
+import { reconcilersOf } from "../selection.ts";
+import { childOf } from "../signals.ts";
+import type { Health } from "./health.ts";
+import type { Position } from "./lease.ts";
+import type { Outbox } from "./outbox.ts";
+import { Router } from "./router.ts";
+import { followKind } from "./stream.ts";
+
+/** A periodic resync sends its rebuilds this far apart, so that real changes do not queue behind them. */
+const RESYNC_GAP_MS = 50;
+
+export interface SessionOptions {
+  readonly cluster: Cluster;
+  readonly clock: Clock;
+  readonly report: Reporter;
+  readonly health: Health;
+  readonly outbox: Outbox;
+  readonly namespace?: string | undefined;
+  /** Infinity turns the periodic resync off. */
+  readonly resyncMs: number;
+  readonly signal: AbortSignal;
+}
+
+/** Where a session starts: at saved cursors, or at the present with a rebuild that is sent at once or spread out. */
+export type Start = { readonly from: "cursors"; readonly position: Position } | { readonly from: "gap" | "resync" };
+
+export function scopeOf({ parts, watches }: Discovery, namespace: string | undefined): string {
+  return [parts.map(({ name }) => name), watches.map(({ kind }) => kind.kind), namespace ?? ""].join(" ");
+}
+
+export class Session {
+  readonly #options: SessionOptions;
+  readonly #watches: readonly Watch[];
+  readonly #router: Router;
+  readonly #controller: AbortController;
+  #position: Position;
+  /** Whether this session's position is the one to save. */
+  #publishing = false;
+
+  constructor(options: SessionOptions, discovery: Discovery) {
+    this.#options = options;
+    this.#watches = discovery.watches;
+    this.#router = new Router(reconcilersOf(discovery.parts), options.namespace, options.report);
+    this.#controller = childOf(options.signal);
+    const resyncAt = Math.min(Number.MAX_SAFE_INTEGER, options.clock.now() + options.resyncMs);
+    this.#position = { scope: scopeOf(discovery, options.namespace), cursors: {}, resyncAt };
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  get resyncAt(): number {
+    return this.#position.resyncAt;
+  }
+
+  /**
+   * Builds the index, and resolves to the number of targets. To resume, it lists each kind as it was at its cursor:
+   * a child that has changed parents since must still be routed to the old one.
+   */
+  async load(start: Start): Promise<number> {
+    const saved = start.from === "cursors" ? start.position : undefined;
+    const cursors = await Promise.all(
+      this.#watches.map(async (watch) => {
+        const exactly = saved?.cursors[watch.kind.kind];
+        const versionOnly = !this.#router.needsList(watch);
+        if (exactly && versionOnly) return [watch.kind.kind, exactly];
+        const options = { ...this.#scopeOf(watch), exactly, versionOnly };
+        return [
+          watch.kind.kind,
+          await this.#options.cluster.list(watch.kind, options, (object) => this.#router.learn(watch, object)),
+        ];
+      }),
+    );
+    const resyncAt = Math.min(this.resyncAt, saved?.resyncAt ?? Infinity);
+    this.#position = { ...this.#position, cursors: Object.fromEntries(cursors), resyncAt };
+    return this.#router.targets().length;
+  }
+
+  /** Follows every kind until `close`. Rejects when one of them needs a new list. */
+  async follow(start: Start): Promise<void> {
+    const rebuilding = this.#rebuild(start);
+    const streams = this.#watches.map((watch) => {
+      const resourceVersion = this.#position.cursors[watch.kind.kind] ?? "";
+      return followKind(watch.kind, { ...this.#options, ...this.#scopeOf(watch), resourceVersion }, (event) =>
+        this.#handle(watch, event),
+      );
+    });
+    await Promise.all([rebuilding, ...streams]);
+  }
+
+  /** Goes on routing events, but leaves the position to a successor. */
+  retire(): void {
+    this.#publishing = false;
+  }
+
+  close(): void {
+    this.retire();
+    this.#controller.abort();
+  }
+
+  /** A list skips events, deletions among them, so no cursor is valid until every target has its rebuild. */
+  async #rebuild({ from }: Start): Promise<void> {
+    const { outbox, clock, resyncMs } = this.#options;
+    if (from !== "cursors") {
+      outbox.position = undefined;
+      const targets = this.#router.targets();
+      const gapMs = from === "resync" ? Math.min(RESYNC_GAP_MS, resyncMs / 2 / targets.length) : 0;
+      for (const target of targets) {
+        outbox.add({ ...target, rebuild: true });
+        if (gapMs >= 1) await clock.sleep(gapMs, this.signal);
+        if (this.signal.aborted) return;
+      }
+    }
+    this.#publishing = true;
+    outbox.position = this.#position;
+  }
+
+  #handle(watch: Watch, event: WatchEvent): void {
+    const { outbox } = this.#options;
+    const { resourceVersion } = event;
+    if (event.type !== "BOOKMARK") {
+      const change = { ...refOf(event.object), resourceVersion };
+      for (const route of this.#router.route(watch, event.type, event.object)) outbox.add(route, change);
+    }
+    this.#position = { ...this.#position, cursors: { ...this.#position.cursors, [watch.kind.kind]: resourceVersion } };
+    if (this.#publishing) outbox.position = this.#position;
+  }
+
+  #scopeOf({
+    kind,
+    selector,
+    full,
+    anyNamespace,
+  }: Watch): Pick<WatchOptions, "namespace" | "selector" | "metadataOnly" | "signal"> {
+    const namespace = kind.namespaced && !anyNamespace ? this.#options.namespace : undefined;
+    return { namespace, selector, metadataOnly: !full, signal: this.signal };
+  }
+}

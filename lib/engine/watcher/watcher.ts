@@ -1,0 +1,122 @@
+// The watcher, as a process and as a scheduled function: holds the lease, follows each system, sweeps the timers.
+import type { System } from "../../core/system.ts";
+import { type Cluster, NewerFormat, type Queue, type Reporter } from "../ports.ts";
+import { type Selection, selectedParts } from "../selection.ts";
+import { childOf } from "../signals.ts";
+import { sweepTimers } from "../timers.ts";
+import { followSystem } from "./follow-system.ts";
+import { Health } from "./health.ts";
+import { LEASE_MS, Lease, type LeaseOptions, type LeaseRecord } from "./lease.ts";
+import { Outbox } from "./outbox.ts";
+
+export const DEFAULT_RESYNC_MS = 10 * 60_000;
+const RENEW_MS = LEASE_MS / 3;
+const STANDBY_MS = 1_000;
+const SWEEP_MS = 1_000;
+
+export interface WatcherOptions extends LeaseOptions {
+  readonly systems: readonly System[];
+  readonly selection: Selection;
+  readonly cluster: Cluster;
+  readonly queue: Queue;
+  readonly report: Reporter;
+  /** Only targets of this namespace. */
+  readonly namespace?: string | undefined;
+  /** Infinity turns the periodic resync off. */
+  readonly resyncMs: number;
+  /** The queue dies with the process, so saved cursors promise nothing and each start is a rebuild. */
+  readonly volatileQueue?: boolean;
+  readonly signal: AbortSignal;
+}
+
+/**
+ * Runs until the signal fires, then sends what it holds, saves its cursors and hands the lease on.
+ * It outlives every outage, and rejects only for a store that a later release has written.
+ */
+export async function runWatcher(options: WatcherOptions): Promise<void> {
+  const { clock, report, signal, holder } = options;
+  const lease = new Lease(options);
+  const health = new Health("the watcher", report);
+  let standingBy = false;
+  while (!signal.aborted) {
+    const attempt = await lease.acquire().catch((error) => {
+      if (error instanceof NewerFormat) throw error;
+      health.failed("lease", error);
+    });
+    if (attempt) health.recovered("lease");
+    if (attempt && "positions" in attempt) {
+      report({ level: standingBy ? "info" : "debug", event: "lease", message: `${holder} is the active watcher` });
+      standingBy = false;
+      await lead(options, lease, health, options.volatileQueue ? {} : attempt.positions);
+    } else if (attempt && !standingBy) {
+      report({ level: "info", event: "lease", message: `standing by: ${attempt.heldBy} is watching this cluster` });
+      standingBy = true;
+    }
+    await clock.sleep(STANDBY_MS, signal);
+  }
+}
+
+/** One term as the active watcher. */
+async function lead(
+  options: WatcherOptions,
+  lease: Lease,
+  health: Health,
+  saved: LeaseRecord["positions"],
+): Promise<void> {
+  const { clock, report, selection, store, queue } = options;
+  const term = childOf(options.signal);
+  const { signal } = term;
+  const followers = options.systems
+    .filter((system) => selectedParts(system, selection).length > 0)
+    .map((system) => {
+      const health = new Health(system.name, report);
+      return {
+        system,
+        health,
+        outbox: new Outbox({ system: system.name, queue, clock, health, signal }, saved[system.name]),
+      };
+    });
+  const progress = (): Pick<LeaseRecord, "positions" | "failing"> => ({
+    positions: Object.fromEntries(
+      followers.flatMap(({ system, outbox }) => (outbox.accepted ? [[system.name, outbox.accepted]] : [])),
+    ),
+    failing: Object.fromEntries(
+      followers.flatMap(({ system, health }) => (health.problem ? [[system.name, health.problem]] : [])),
+    ),
+  });
+  const every = async (ms: number, activity: string, step: () => Promise<void>): Promise<void> => {
+    for (await clock.sleep(ms, signal); !signal.aborted; await clock.sleep(ms, signal)) {
+      await step().then(
+        () => health.recovered(activity),
+        (error) => health.failed(activity, error),
+      );
+    }
+  };
+
+  for (const follower of followers) void followSystem({ ...options, ...follower, signal });
+  void every(SWEEP_MS, "timers", () =>
+    sweepTimers(
+      store,
+      queue,
+      followers.map(({ system }) => system.name),
+      clock.now(),
+    ),
+  );
+  await every(RENEW_MS, "lease", async () => {
+    const current = progress();
+    if (await lease.renew(current)) {
+      report({
+        level: "debug",
+        event: "heartbeat",
+        message: "heartbeat",
+        failures: Object.keys(current.failing).length,
+      });
+    } else {
+      report({ level: "warn", event: "lease", message: `${options.holder} has lost the lease` });
+      term.abort();
+    }
+  });
+  if (!options.signal.aborted) return;
+  await Promise.all(followers.map(({ outbox }) => outbox.flush()));
+  await lease.renew(progress(), true).catch((error) => health.failed("lease", error));
+}

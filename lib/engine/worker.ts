@@ -1,0 +1,81 @@
+// The batch loop of every function, on Lambda and in a process alike.
+import { messageOf, UserError } from "../core/errors.ts";
+import { describe, type Ref } from "../core/objects.ts";
+import type { Reconciler, System } from "../core/system.ts";
+import { upsert } from "../core/values.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import { decodeMessage, type Message } from "./message.ts";
+import type { Clock, Cluster, Incoming, Reporter, Store } from "./ports.ts";
+import { type Outcome, reconcile } from "./reconcile.ts";
+import { outcomeReporter } from "./reports.ts";
+import { reconcilersOf, type Selection, selectedParts } from "./selection.ts";
+import { untilAborted } from "./signals.ts";
+
+export interface WorkerOptions {
+  readonly system: System;
+  readonly selection: Selection;
+  readonly cluster: Cluster;
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly report: Reporter;
+  onOutcome?(outcome: Outcome): void;
+}
+
+/**
+ * Handles a batch, its targets side by side, and resolves to the ids of the messages that must come again.
+ * When `deadline` fires it resolves at once, counting the unfinished ones among those.
+ */
+export type Worker = (batch: readonly Incoming[], deadline?: AbortSignal) => Promise<string[]>;
+
+interface Work {
+  readonly reconciler: Reconciler;
+  readonly target: Ref;
+  readonly ids: string[];
+  readonly messages: Message[];
+}
+
+export function createWorker(options: WorkerOptions): Worker {
+  const { system, selection, store, report, onOutcome } = options;
+  const context = { ...options, system: system.name, checkpoints: new Checkpoints(store) };
+  const running = reconcilersOf(selectedParts(system, selection));
+  const reportOutcome = outcomeReporter(system.name, report);
+
+  return async (batch, deadline) => {
+    const unfinished = new Set<string>();
+    const targets = new Map<string, Work>();
+    for (const { id, body } of batch) {
+      try {
+        const message = decodeMessage(body);
+        const { target } = message;
+        const reconciler = reconcilerFor(system, target);
+        if (!running.includes(reconciler)) continue;
+        const work = upsert(targets, describe(target), () => ({ reconciler, target, ids: [], messages: [] }));
+        work.ids.push(id);
+        work.messages.push(message);
+      } catch (error) {
+        const message = `Message ${id} is malformed: ${messageOf(error)}. Correct its sender.`;
+        report({ level: "error", event: "malformed-message", system: system.name, message });
+      }
+      unfinished.add(id);
+    }
+
+    const finished = Promise.all(
+      [...targets.values()].map(async ({ reconciler, target, ids, messages }) => {
+        const outcome = await reconcile(context, reconciler, target, messages);
+        if (!outcome?.failure || outcome.failure.retryAt !== undefined) for (const id of ids) unfinished.delete(id);
+        if (!outcome) return;
+        reportOutcome(outcome);
+        onOutcome?.(outcome);
+      }),
+    );
+    await untilAborted(finished, deadline);
+    return [...unfinished];
+  };
+}
+
+function reconcilerFor(system: System, target: Ref): Reconciler {
+  const found = reconcilersOf(system.parts).find(({ kind }) => kind.kind === target.kind);
+  if (!found) throw new UserError(`${system.name} has no targets of kind ${target.kind}`);
+  if (found.kind.namespaced === (target.namespace !== undefined)) return found;
+  throw new UserError(`a ${target.kind} ${found.kind.namespaced ? "needs a" : "has no"} namespace`);
+}
