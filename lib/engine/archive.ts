@@ -10,14 +10,14 @@ function partitionOf(collection: string): string {
   return `archive/${collection}`;
 }
 
-function valueOf(item: Item, collection: string): unknown {
+function recordIn(item: Item, collection: string): unknown {
   if (item.value !== undefined) return item.value;
   throw new UserError(`Record ${item.id} of ${collection} is corrupt. Restore the store from a backup.`);
 }
 
 export async function readArchive(store: Store, collection: string): Promise<Map<string, unknown>> {
   const items = await store.query(partitionOf(collection));
-  return new Map(items.map((item) => [item.id, valueOf(item, collection)]));
+  return new Map(items.map((item) => [item.id, recordIn(item, collection)]));
 }
 
 /** Resolves to whether the record changed. */
@@ -25,7 +25,7 @@ export async function addToArchive(store: Store, { collection, id, merge }: Arch
   const key = { partition: partitionOf(collection), id };
   for (let race = 0; race < MAX_RACES; race++) {
     const item = await store.get(key);
-    const stored = item && valueOf(item, collection);
+    const stored = item && recordIn(item, collection);
     const merged = merge(stored);
     if (isDeepStrictEqual(merged, stored)) return false;
     if (await store.put(key, merged, { expect: item?.revision ?? null })) return true;

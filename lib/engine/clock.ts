@@ -1,6 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import type { Clock } from "./ports.ts";
 
+export const DEFAULT_RESYNC_MS = 10 * 60_000;
+
 export const systemClock: Clock = {
   now: () => Date.now(),
   sleep: (ms, signal) => setTimeout(ms, undefined, { signal }).catch(() => undefined),

@@ -40,3 +40,10 @@ export function reconcilersOf(parts: readonly Part[]): Reconciler[] {
 export function watchesOf(parts: readonly Part[]): Watch[] {
   return [...new Set(parts.flatMap((part) => part.watches))];
 }
+
+/** Says plainly what will be changed. */
+export function describeSelection({ parts, write }: Selection): string {
+  if (write.size === 0) return "observing only; nothing in the cluster will be changed. Add --write to change it.";
+  const observed = [...parts].filter((part) => !write.has(part));
+  return `writing ${[...write].join(", ")}${observed.length > 0 ? `; only observing ${observed.join(", ")}` : ""}.`;
+}

@@ -32,7 +32,7 @@ function bytesOf(update: Update): number {
 }
 
 /** The fullest form of an update that is smaller than what the server has refused, or else the leanest. */
-export function fit(state: TargetState, update: Update): Fitted {
+export function fitToSize(state: TargetState, update: Update): Fitted {
   let fitted: Fitted = update;
   for (const [index, { without, fields }] of (update.leaner ?? []).entries()) {
     if (state.refusedBytes === undefined || bytesOf(fitted) < state.refusedBytes * MARGIN) break;

@@ -5,7 +5,7 @@ import { addToArchive } from "./archive.ts";
 import { changedNames, patchFor } from "./owned.ts";
 import { type Cluster, ClusterError, failedWith, type Store } from "./ports.ts";
 import type { Selection } from "./selection.ts";
-import { type Fitted, fit, noteRefusal, spacedUntil, spend } from "./size.ts";
+import { type Fitted, fitToSize, noteRefusal, spacedUntil, spend } from "./size.ts";
 import type { TargetState } from "./state.ts";
 import { contest, recordWrite, type Yielded } from "./yielding.ts";
 
@@ -110,7 +110,7 @@ class Writer {
     const [first] = updates;
     if (!first) return;
     const object = this.result.responses.get(describe(refOf(first.object))) ?? first.object;
-    const fitted = updates.filter(({ part }) => selection.parts.has(part)).map((update) => fit(state, update));
+    const fitted = updates.filter(({ part }) => selection.parts.has(part)).map((update) => fitToSize(state, update));
     this.result.shed = fitted.find((update) => update.without)?.without ?? this.result.shed;
 
     const changing = fitted.filter((update) => changedNames(object, update).length > 0);

@@ -9,7 +9,6 @@ import { Health } from "./health.ts";
 import { LEASE_MS, Lease, type LeaseOptions, type LeaseRecord } from "./lease.ts";
 import { Outbox } from "./outbox.ts";
 
-export const DEFAULT_RESYNC_MS = 10 * 60_000;
 const RENEW_MS = LEASE_MS / 3;
 const STANDBY_MS = 1_000;
 const SWEEP_MS = 1_000;

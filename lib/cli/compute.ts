@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { Command, InvalidArgumentError, Option } from "commander";
+import * as z from "zod";
+import { describe, type KubeObject } from "../core/objects.ts";
+import { say } from "./log.ts";
+import { examples, filesOption, onlyOption, type PartFlags } from "./options.ts";
+import { loadSystems, type ServiceFlags, withServiceFlags } from "./services.ts";
+
+interface ComputeFlags extends PartFlags, ServiceFlags {
+  readonly filename: string[];
+  readonly now?: number;
+  readonly output: "yaml" | "json";
+}
+
+function instant(text: string): number {
+  if (z.iso.datetime({ offset: true }).safeParse(text).success) return Date.parse(text);
+  throw new InvalidArgumentError("Give a time with its zone, such as 2026-03-06T12:00:00Z.");
+}
+
+export function computeCommand(): Command {
+  const command = new Command("compute")
+    .summary("print objects from files with their true status")
+    .description("Recompute offline until nothing changes, and print every object as a v1 List.")
+    .addOption(filesOption().makeOptionMandatory())
+    .addOption(onlyOption())
+    .option("--now <time>", "the time to compute at (default: the present)", instant)
+    .addOption(new Option("-o, --output <format>", "the format").choices(["yaml", "json"]).default("yaml"))
+    .addHelpText(
+      "after",
+      examples("rollcall compute -f dump/", "kubectl get bundles,bundledeployments -A -o json | rollcall compute -f -"),
+    )
+    .action(compute);
+  return withServiceFlags(command);
+}
+
+async function compute(flags: ComputeFlags): Promise<void> {
+  const { readObjects } = await import("../files/objects.ts");
+  const { computeFixedPoint } = await import("../local/compute.ts");
+  const systems = await loadSystems(flags);
+  const read = await readObjects(flags.filename);
+  for (const warning of read.warnings) say("warn", warning);
+  const { objects, notices } = await computeFixedPoint(read.objects, {
+    systems,
+    nowMs: flags.now ?? Date.now(),
+    only: flags.only,
+  });
+  for (const { level, target, message } of notices) {
+    say(level, `${describe(target)}${level === "error" ? " keeps its status" : ""}: ${message}`);
+  }
+  if (notices.some(({ level }) => level === "error")) process.exitCode = 2;
+  for await (const text of flags.output === "json" ? asJson(objects) : asYaml(objects)) {
+    if (!process.stdout.write(text)) await once(process.stdout, "drain");
+  }
+}
+
+// Item by item: a large fleet is longer than a string can be.
+function* asJson(objects: readonly KubeObject[]): Iterable<string> {
+  yield '{\n"apiVersion": "v1",\n"kind": "List",\n"items": [';
+  for (const [index, object] of objects.entries()) yield `${index > 0 ? "," : ""}\n${JSON.stringify(object, null, 2)}`;
+  yield "\n]\n}\n";
+}
+
+async function* asYaml(objects: readonly KubeObject[]): AsyncIterable<string> {
+  const { dump } = await import("js-yaml");
+  yield `apiVersion: v1\nkind: List\nitems:${objects.length > 0 ? "" : " []"}\n`;
+  for (const object of objects) yield dump([object], { noRefs: true, lineWidth: -1, skipInvalid: true });
+}

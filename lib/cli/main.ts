@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { messageOf, UserError } from "../core/errors.ts";
+import { computeCommand } from "./compute.ts";
+import { say } from "./log.ts";
+import { runCommand } from "./run.ts";
+
+const commands = [runCommand(), computeCommand()];
+
+const program = new Command("rollcall")
+  .description("Keeps the status of Kubernetes fleets true, from outside the cluster.")
+  .version(manifest.version)
+  .exitOverride();
+for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+
+// A reader that has had enough, such as `head`, is no error.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") say("error", `Cannot write the output: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? (process.exitCode ?? 0) : 2);
+});
+process.stderr.on("error", () => undefined);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof UserError) say("error", error.message);
+  else if (process.env.ROLLCALL_DEBUG) console.error(error);
+  else if (!(error instanceof CommanderError))
+    say("error", `${messageOf(error)} (a fault in Rollcall; ROLLCALL_DEBUG=1 shows where)`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}

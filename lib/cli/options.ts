@@ -1,0 +1,79 @@
+// The flags that commands share.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import parseDuration from "parse-duration";
+
+export interface ClusterFlags {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly namespace?: string;
+}
+
+export interface StoreFlags {
+  readonly state?: string;
+  readonly table?: string;
+  readonly clusterName?: string;
+}
+
+export interface PartFlags {
+  readonly only?: string[];
+  readonly write?: string[] | boolean;
+}
+
+/** A Node timer holds no more. */
+const MAX_DURATION_MS = 2 ** 31 - 1;
+
+/** Parses `90s` or `1h30m` into milliseconds. */
+export function duration(text: string): number {
+  const ms = /^(\d+(\.\d+)?(ms|s|m|h|d))+$|^0$/.test(text) ? parseDuration(text) : null;
+  if (ms === null || ms > MAX_DURATION_MS)
+    throw new InvalidArgumentError("Give a duration of up to 24 days, such as 90s or 10m.");
+  return ms;
+}
+
+function commaList(text: string, previous: string[] | boolean | undefined): string[] {
+  const names = text
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+  if (names.length === 0) throw new InvalidArgumentError("Name at least one part.");
+  return [...(Array.isArray(previous) ? previous : []), ...names];
+}
+
+export function withClusterFlags(command: Command, namespaceHelp = "the namespace (default: the context's)"): Command {
+  return command
+    .option("--kubeconfig <file>", "the kubeconfig (default: $KUBECONFIG, then ~/.kube/config)")
+    .option("--context <name>", "the kubeconfig context")
+    .option("-n, --namespace <name>", namespaceHelp);
+}
+
+export function withStoreFlags(command: Command): Command {
+  return command
+    .option("--state <dir>", "the state folder (default: your user's)")
+    .addOption(new Option("--table <name>", "a DynamoDB table in place of the state folder").conflicts("state"))
+    .option("--cluster-name <name>", "keys the store: required with --table, else the server's URL");
+}
+
+export function onlyOption(): Option {
+  return new Option("--only <part,...>", "run only these parts").argParser(commaList);
+}
+
+export function writeOption(): Option {
+  return new Option(
+    "--write [part,...]",
+    "change the cluster; update-run and envelope-repair only when named",
+  ).argParser(commaList);
+}
+
+export function resyncOption(defaultMs: number): Option {
+  return new Option("--resync <duration>", "how often every target is rebuilt; 0 for never")
+    .argParser((text) => duration(text) || Infinity)
+    .default(defaultMs, `${defaultMs / 60_000}m`);
+}
+
+export function filesOption(): Option {
+  return new Option("-f, --filename <file...>", "files, folders, or - for standard input");
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

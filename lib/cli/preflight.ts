@@ -1,0 +1,31 @@
+import type { System } from "../core/system.ts";
+import { servedWatches } from "../engine/discovery.ts";
+import { type Cluster, failedWith } from "../engine/ports.ts";
+import { type Selection, selectedParts } from "../engine/selection.ts";
+
+/**
+ * Fails at once if nothing could work: the server is out of reach, refuses the credentials, or forbids every system.
+ * Anything less is for the watcher to report and wait out.
+ */
+export async function preflight(
+  cluster: Cluster,
+  systems: readonly System[],
+  selection: Selection,
+  namespace?: string,
+): Promise<void> {
+  const refusals: unknown[] = [];
+  for (const system of systems) {
+    const watches = await servedWatches(cluster, selectedParts(system, selection));
+    if (watches.length === 0) continue;
+    try {
+      await Promise.all(
+        watches.map(({ kind }) => cluster.list(kind, { namespace, versionOnly: true }, () => undefined)),
+      );
+      return;
+    } catch (error) {
+      if (!failedWith(error, "Forbidden")) return;
+      refusals.push(error);
+    }
+  }
+  if (refusals.length > 0) throw refusals[0];
+}
