@@ -20,6 +20,8 @@ export interface ContextConnection extends Connection {
   readonly context: string;
   /** The context's default namespace. */
   readonly namespace: string;
+  /** False if the context sets none, so that `default` stands in. */
+  readonly setsNamespace: boolean;
 }
 
 /** Token files and certificates are read again this often, since they rotate. */
@@ -133,6 +135,7 @@ function connectionOf(load: () => KubeConfig, wanted: string | undefined): Conte
     server,
     context,
     namespace: config.getContextObject(context)?.namespace || "default",
+    setsNamespace: Boolean(config.getContextObject(context)?.namespace),
     authorize(rejected) {
       const age = Date.now() - (cached?.at ?? 0);
       // Requests that are refused together share one renewal.

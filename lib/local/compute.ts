@@ -3,6 +3,7 @@ import { InvalidObject, messageOf } from "../core/errors.ts";
 import { describe, type KubeObject, type Ref, refOf } from "../core/objects.ts";
 import type { Reconciler, System } from "../core/system.ts";
 import { planFor, type Sources } from "../engine/pass.ts";
+import { failedWith } from "../engine/ports.ts";
 import { reconcilersOf, type Selection, select, selectedParts } from "../engine/selection.ts";
 import { carryOut } from "../engine/writer.ts";
 import { MemoryStore } from "./memory-store.ts";
@@ -36,24 +37,44 @@ export async function computeFixedPoint(
   objects: Iterable<KubeObject>,
   { systems, nowMs, only }: ComputeOptions,
 ): Promise<Computed> {
-  const { parts } = select(systems, { only });
-  const selection = { parts, write: parts };
+  const selection = select(systems, { only });
   const cluster = new SnapshotCluster(objects, nowMs);
-  const sources = { cluster, store: new MemoryStore(), clock: { now: () => nowMs } };
   const reconcilers = systems.flatMap((system) => reconcilersOf(selectedParts(system, selection)));
+  const notices = await settleAll(reconcilers, selection.parts, {
+    cluster,
+    store: new MemoryStore(),
+    clock: { now: () => nowMs },
+    async targetsOf({ kind, selects }) {
+      const targets: Ref[] = [];
+      await cluster.list(kind, {}, (object) => {
+        if (selects?.(object) ?? true) targets.push(refOf(object));
+      });
+      return targets;
+    },
+  });
+  return { objects: cluster.objects(), notices };
+}
 
+/** A copy of a cluster, which every part may write to. */
+interface Scratch extends Sources {
+  /** Asked anew in each round. */
+  targetsOf(reconciler: Reconciler): Promise<Ref[]> | Ref[];
+}
+
+/** Goes over all targets until a round changes nothing, and resolves to what that round had to say. */
+export async function settleAll(
+  reconcilers: readonly Reconciler[],
+  parts: ReadonlySet<string>,
+  scratch: Scratch,
+): Promise<Notice[]> {
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const notices: Notice[] = [];
     let changed = false;
     for (const reconciler of reconcilers) {
-      const targets: Ref[] = [];
-      await cluster.list(reconciler.kind, {}, (object) => {
-        if (reconciler.selects?.(object) ?? true) targets.push(refOf(object));
-      });
-      for (const target of targets)
-        changed = (await settle(reconciler, target, sources, selection, notices)) || changed;
+      for (const target of await scratch.targetsOf(reconciler))
+        changed = (await settle(reconciler, target, scratch, { parts, write: parts }, notices)) || changed;
     }
-    if (!changed) return { objects: cluster.objects(), notices };
+    if (!changed) return notices;
   }
   throw new Error(`The objects still change after ${MAX_ROUNDS} rounds.`);
 }
@@ -82,7 +103,7 @@ async function settle(
       return passes > 0;
     }
   } catch (error) {
-    if (!(error instanceof InvalidObject)) throw error;
+    if (!(error instanceof InvalidObject || failedWith(error, "Forbidden", "NotInstalled"))) throw error;
     notices.push({ level: "error", target, message: messageOf(error) });
     return passes > 0;
   }
