@@ -1,9 +1,12 @@
 import type { System } from "../core/system.ts";
+import { controlPlaneVersion } from "./hypershift/index.ts";
+import type { ReleaseSources } from "./hypershift/release.ts";
+import { rolloutGate } from "./rollout/index.ts";
 
 /** What systems need from outside the cluster. */
-export type Services = Record<string, unknown>;
+export type Services = ReleaseSources;
 
 /** Every function. A further system is a folder beside this file and a line here. */
-export function createSystems(_services: Services = {}): System[] {
-  return [];
+export function createSystems(services: Services = {}): System[] {
+  return [controlPlaneVersion(services), rolloutGate];
 }

@@ -1,0 +1,29 @@
+import * as z from "zod";
+import type { Plan } from "../../core/plan.ts";
+import { metadata } from "../../core/schema.ts";
+import { reconciler } from "../../core/system.ts";
+import { isFields } from "../../core/values.ts";
+import { PART } from "./control-plane.ts";
+import { CONTROL_PLANE, controlPlane, controlPlaneOf, HOSTED_CLUSTER } from "./kinds.ts";
+
+/** Mirrors the control plane's field on its HostedCluster, which keeps the last copy once the control plane is gone. */
+export const copyReconciler = reconciler({
+  kind: HOSTED_CLUSTER,
+  schema: z.object({ metadata }),
+  ignoresEcho: true,
+  async gather(target, reader) {
+    return { target, source: await reader.get(CONTROL_PLANE, controlPlane, controlPlaneOf(target.metadata)) };
+  },
+  decide({ target, source }): Plan {
+    if (!source || target.metadata.deletionTimestamp) return {};
+    const { status } = source.raw;
+    const fields = { controlPlaneVersion: (isFields(status) && status.controlPlaneVersion) || undefined };
+    const [newest] = source.status.controlPlaneVersion.history;
+    const summary = newest ? `${newest.version} ${newest.state}` : "no control-plane version";
+    return {
+      steps: [
+        { verb: "update", part: PART, kind: HOSTED_CLUSTER, object: target.raw, section: "status", fields, summary },
+      ],
+    };
+  },
+});

@@ -1,0 +1,9 @@
+import type { Judge } from "../core/verdict.ts";
+import { hostedClusterJudge } from "./hypershift/verdict.ts";
+import type { Services } from "./index.ts";
+import { rolloutJudges } from "./rollout/judges.ts";
+
+/** Every kind that can be waited for. A system adds its kinds with a line here. */
+export function createJudges(services: Services = {}): Judge[] {
+  return [...rolloutJudges, hostedClusterJudge(services)];
+}

@@ -1,0 +1,106 @@
+import { findCondition } from "../../core/schema.ts";
+import { DELETING, failed, unsettled, type Verdict } from "../../core/verdict.ts";
+import { kueueOwnerOf, type Rollout } from "./gather.ts";
+import { DEPLOYMENT, type Pod, SERVICE_ANNOTATION } from "./kinds.ts";
+import { currentRevision, type Revision } from "./revision.ts";
+
+/** The operator stamps the Kueue object's generation on the pod template. */
+const KUEUE_STAMP = "kueueoperator.kueue.openshift.io/cluster";
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function isTerminating(pod: Pod): boolean {
+  return pod.metadata.deletionTimestamp !== "";
+}
+
+function isServing(pod: Pod): boolean {
+  return !isTerminating(pod) && findCondition(pod.status.conditions, "Ready")?.status === "True";
+}
+
+function checkKueue({ workload, kueue }: Rollout): Verdict | undefined {
+  const owner = workload.kind === DEPLOYMENT.kind ? kueueOwnerOf(workload.metadata) : undefined;
+  if (!owner) return undefined;
+  const notApplied = (why: string): Verdict => unsettled("ConfigNotApplied", `Kueue ${owner.name} ${why}`);
+  if (!kueue) return notApplied("does not exist");
+  if (kueue.uid !== owner.uid) return notApplied("has been replaced by another of that name");
+  if (kueue.deletionTimestamp) return notApplied("is being deleted");
+  const stamp = workload.spec.template.metadata.annotations[KUEUE_STAMP];
+  if (stamp === String(kueue.generation)) return undefined;
+  return notApplied(`is at generation ${kueue.generation}, the pod template at ${stamp || "none"}`);
+}
+
+function checkGeneration({ workload: { metadata, status } }: Rollout): Verdict | undefined {
+  if (status.observedGeneration >= metadata.generation) return undefined;
+  const message = `the controller has seen generation ${status.observedGeneration} of ${metadata.generation}`;
+  return unsettled("GenerationNotObserved", message);
+}
+
+function checkOldPods({ workload, pods }: Rollout, revision: Revision): Verdict | undefined {
+  const old = pods.filter((pod) => !revision.isCurrent(pod));
+  const running = old.filter((pod) => !isTerminating(pod));
+  const held = running.filter(revision.isHeld);
+  const oldStillWanted = running.length > 0 || revision.oldReplicas > 0;
+  if (workload.spec.paused && (!revision.exists || oldStillWanted)) {
+    return unsettled("Paused", `the rollout is paused with ${counted(running.length, "old pod")} running`);
+  }
+  if (findCondition(workload.status.conditions, "Progressing")?.reason === "ProgressDeadlineExceeded") {
+    return failed("ProgressDeadlineExceeded", `the rollout has stalled with ${counted(old.length, "old pod")} left`);
+  }
+  if (held.length > 0) {
+    const cause = workload.spec.updateStrategy.type === "OnDelete" ? "the OnDelete strategy" : "the partition";
+    return unsettled("UpdateHeld", `${cause} holds ${counted(held.length, "old pod")}`);
+  }
+  if (running.length > 0) return unsettled("OldPodsRunning", `${counted(running.length, "old pod")} running`);
+  if (oldStillWanted) {
+    return unsettled("OldPodsRunning", `old ReplicaSets still ask for ${counted(revision.oldReplicas, "pod")}`);
+  }
+  return old.length > 0 ? unsettled("OldPodsTerminating", `${counted(old.length, "old pod")} terminating`) : undefined;
+}
+
+/** By now every pod is current. */
+function checkCurrentPods({ pods }: Rollout, { exists, desired, available }: Revision): Verdict | undefined {
+  if (!exists) return unsettled("RevisionPending", "the controller has not made a revision of this template yet");
+  const ready = pods.filter(isServing).length;
+  if (ready < desired || available < desired) {
+    return unsettled("PodsNotReady", `${ready} of ${counted(desired, "pod")} ready, ${available} available`);
+  }
+  return pods.length > desired
+    ? unsettled("ExcessPods", `${counted(pods.length, "pod")}, ${desired} wanted`)
+    : undefined;
+}
+
+function checkService({ workload, pods, endpoints }: Rollout): Verdict | undefined {
+  if (!endpoints) return undefined;
+  const good = new Set(pods.filter(isServing).map(({ metadata }) => metadata.uid));
+  const stale = endpoints.filter(({ targetRef }) => !good.has(targetRef.uid)).length;
+  const ready = new Set(
+    endpoints.filter(({ conditions }) => conditions.ready !== false).map(({ targetRef }) => targetRef.uid),
+  );
+  const missing = [...good].filter((uid) => !ready.has(uid)).length;
+  if (stale + missing === 0) return undefined;
+  const service = workload.metadata.annotations[SERVICE_ANNOTATION];
+  const message = `Service ${service} has ${counted(stale, "stale endpoint")} and lacks ${counted(missing, "ready pod")}`;
+  return unsettled("EndpointsStale", message);
+}
+
+/** These kinds' conditions have no observedGeneration, so the message says which generation has settled. */
+function settled({ workload, kueue }: Rollout): Verdict {
+  const message = `generation ${workload.metadata.generation}${kueue ? `, Kueue generation ${kueue.generation}` : ""}`;
+  return { settled: true, reason: "Settled", message };
+}
+
+/** Whether every pod of a workload is current, ready and in service, and no other is left. */
+export function rolloutVerdict(rollout: Rollout): Verdict {
+  if (rollout.workload.metadata.deletionTimestamp) return DELETING;
+  const revision = currentRevision(rollout);
+  return (
+    checkKueue(rollout) ??
+    checkGeneration(rollout) ??
+    checkOldPods(rollout, revision) ??
+    checkCurrentPods(rollout, revision) ??
+    checkService(rollout) ??
+    settled(rollout)
+  );
+}
