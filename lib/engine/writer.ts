@@ -1,4 +1,5 @@
 // Carries out a plan: the only place that changes the cluster.
+import { isDeepStrictEqual } from "node:util";
 import { describe, type Fields, type KubeObject, type Ref, refOf } from "../core/objects.ts";
 import type { Create, Delete, Plan, Step, Update, Write } from "../core/plan.ts";
 import { addToArchive } from "./archive.ts";
@@ -140,7 +141,7 @@ class Writer {
       for (const update of updates) recordWrite(this.#options.state, response, update);
       this.#keep(response);
       // An older CRD prunes the fields it lacks, and the server then stores nothing.
-      if (response.metadata.resourceVersion === object.metadata.resourceVersion) return;
+      if (isDeepStrictEqual(response, object)) return;
     }
     const summary = first.summary ?? `set ${updates.flatMap((update) => changedNames(object, update)).join(", ")}`;
     const parts = [...new Set(updates.map(({ part }) => part))];
