@@ -1,7 +1,7 @@
 // Which parts can run on this cluster.
-import { resourceOf } from "../core/objects.ts";
+import { type Kind, resourceOf } from "../core/objects.ts";
 import type { Part, System, Watch } from "../core/system.ts";
-import type { Cluster } from "./ports.ts";
+import { type Cluster, failedWith } from "./ports.ts";
 import { createReader } from "./reader.ts";
 import { type Selection, selectedParts, watchesOf } from "./selection.ts";
 
@@ -26,10 +26,12 @@ export async function discover(
 ): Promise<Discovery & { served: Watch[] }> {
   const selected = selectedParts(system, selection);
   const served = await servedWatches(cluster, selected);
-  const missingFor = (part: Part): Watch | undefined =>
-    part.watches.find((watch) => !watch.optional && !served.includes(watch));
+  const missingFor = (part: Part): { kind: Kind } | undefined => {
+    const hasTargets = part.reconcilers.some(({ kind }) => served.some((watch) => watch.kind.kind === kind.kind));
+    return hasTargets ? part.watches.find((watch) => !watch.optional && !served.includes(watch)) : part.reconcilers[0];
+  };
   const anyInstalled = selected.some((part) => !missingFor(part));
-  const unsupported = (anyInstalled && (await system.unsupported?.(createReader(cluster)))) || {};
+  const unsupported = anyInstalled ? await unsupportedParts(cluster, system) : {};
 
   const off = selected.flatMap((part) => {
     const missing = missingFor(part);
@@ -38,4 +40,14 @@ export async function discover(
   });
   const parts = selected.filter(({ name }) => !off.some(({ part }) => part === name));
   return { parts, watches: watchesOf(parts).filter((watch) => served.includes(watch)), off, served };
+}
+
+/** A role that may not ask is taken to be on a cluster that will do. */
+async function unsupportedParts(cluster: Cluster, system: System): Promise<Readonly<Record<string, string>>> {
+  try {
+    return (await system.unsupported?.(createReader(cluster))) ?? {};
+  } catch (error) {
+    if (failedWith(error, "Forbidden")) return {};
+    throw error;
+  }
 }

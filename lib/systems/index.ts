@@ -1,4 +1,5 @@
 import type { System } from "../core/system.ts";
+import { fleetStatus } from "./fleet/index.ts";
 import { controlPlaneVersion } from "./hypershift/index.ts";
 import type { ReleaseSources } from "./hypershift/release.ts";
 import { rolloutGate } from "./rollout/index.ts";
@@ -8,5 +9,5 @@ export type Services = ReleaseSources;
 
 /** Every function. A further system is a folder beside this file and a line here. */
 export function createSystems(services: Services = {}): System[] {
-  return [controlPlaneVersion(services), rolloutGate];
+  return [fleetStatus, controlPlaneVersion(services), rolloutGate];
 }

@@ -1,0 +1,71 @@
+// One BundleDeployment, reduced to what its parents need.
+import { type Ref, refTo } from "../../core/objects.ts";
+import { findCondition } from "../../core/schema.ts";
+import { GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
+import type { BundleDeployment, Modified, NonReady, ResourceCounts, ResourceId } from "./schemas.ts";
+
+/** Worst first. Pending is a target that has no BundleDeployment yet. */
+export const STATES = ["ErrApplied", "WaitApplied", "Modified", "OutOfSync", "Pending", "NotReady", "Ready"] as const;
+export type State = (typeof STATES)[number];
+
+export interface Deployment {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  /** `namespace/name`. A half is empty where its label is missing. */
+  readonly cluster: string;
+  readonly bundle: string;
+  readonly state: State;
+  readonly message: string;
+  readonly modifiedStatus: Modified[];
+  readonly nonReadyStatus: NonReady[];
+  readonly resources: readonly ResourceId[];
+  /** The agent has cut one of the two detail lists short. */
+  readonly incomplete: boolean;
+  readonly counts: ResourceCounts;
+}
+
+export function deploymentOf(object: BundleDeployment): Deployment {
+  const { namespace, name, uid, labels } = object.metadata;
+  const { modifiedStatus, nonReadyStatus, resources, incompleteState, resourceCounts } = object.status;
+  return {
+    namespace,
+    name,
+    uid,
+    cluster: `${labels[LABELS.clusterNamespace] ?? ""}/${labels[LABELS.cluster] ?? ""}`,
+    bundle: labels[LABELS.bundle] ?? "",
+    state: stateOf(object),
+    message: messageOf(object),
+    modifiedStatus,
+    nonReadyStatus,
+    resources,
+    incomplete: incompleteState,
+    counts: resourceCounts,
+  };
+}
+
+function isApplied({ spec, status }: BundleDeployment): boolean {
+  return status.appliedDeploymentID === spec.deploymentID;
+}
+
+function stateOf(object: BundleDeployment): State {
+  const { spec, status } = object;
+  if (!isApplied(object))
+    return findCondition(status.conditions, "Deployed")?.status === "False" ? "ErrApplied" : "WaitApplied";
+  if (!status.ready) return "NotReady";
+  if (spec.deploymentID !== spec.stagedDeploymentID) return "OutOfSync";
+  return status.nonModified ? "Ready" : "Modified";
+}
+
+function messageOf(object: BundleDeployment): string {
+  const types = isApplied(object) ? ["Deployed", "Installed", "Monitored"] : ["Deployed", "Monitored"];
+  return types.map((type) => findCondition(object.status.conditions, type)?.message).find(Boolean) ?? "";
+}
+
+/** The GitRepo or HelmOp that a BundleDeployment counts towards on its Cluster. */
+export function ownerOf(labels: Readonly<Record<string, string>> | undefined): Ref | undefined {
+  const namespace = labels?.[LABELS.bundleNamespace];
+  const repo = labels?.[LABELS.gitRepo];
+  const name = repo || labels?.[LABELS.helmOp];
+  return namespace && name ? refTo(repo ? GIT_REPO : HELM_OP, { namespace, name }) : undefined;
+}

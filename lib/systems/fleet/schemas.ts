@@ -1,0 +1,125 @@
+// What the rules read of each Fleet kind.
+import * as z from "zod";
+import { conditions, count, flag, listOf, optional, struct, text, textMap } from "../../core/schema.ts";
+import { labelSelector } from "../../core/selector.ts";
+
+const metadata = z.object({
+  name: z.string(),
+  namespace: text,
+  uid: text,
+  resourceVersion: text,
+  deletionTimestamp: text,
+  labels: textMap,
+});
+
+/** Enough to know that an object exists. */
+export const anyObject = z.object({ metadata });
+
+const resourceId = z.object({ apiVersion: text, kind: text, namespace: text, name: text });
+export type ResourceId = z.output<typeof resourceId>;
+
+// These items are copied whole into parents, so they keep unknown fields and gain no defaults.
+const word = z.string().nullish();
+const yes = z.boolean().nullish();
+const detail = z.looseObject({ apiVersion: word, kind: word, namespace: word, name: word });
+export type Detail = z.output<typeof detail>;
+
+const modified = detail.extend({ missing: yes, exist: yes, delete: yes, patch: word });
+export type Modified = z.output<typeof modified>;
+
+const nonReady = detail.extend({
+  summary: z
+    .looseObject({ state: word, error: yes, transitioning: yes, message: z.array(z.string()).nullish() })
+    .nullish(),
+});
+export type NonReady = z.output<typeof nonReady>;
+
+const summaryEntry = z.looseObject({
+  name: word,
+  bundleState: word,
+  message: word,
+  modifiedStatus: z.array(modified).nullish(),
+  nonReadyStatus: z.array(nonReady).nullish(),
+});
+export type SummaryEntry = z.output<typeof summaryEntry>;
+
+const summary = struct({
+  desiredReady: count,
+  ready: count,
+  notReady: count,
+  waitApplied: count,
+  errApplied: count,
+  outOfSync: count,
+  modified: count,
+  pending: count,
+  nonReadyResources: listOf(summaryEntry),
+});
+export type Summary = z.output<typeof summary>;
+
+const resourceCounts = struct({
+  desiredReady: count,
+  ready: count,
+  waitApplied: count,
+  modified: count,
+  orphaned: count,
+  missing: count,
+  unknown: count,
+  notReady: count,
+});
+export type ResourceCounts = z.output<typeof resourceCounts>;
+
+export const bundleDeployment = z.object({
+  metadata,
+  spec: struct({ deploymentID: text, stagedDeploymentID: text }),
+  status: struct({
+    appliedDeploymentID: text,
+    ready: flag,
+    nonModified: flag,
+    incompleteState: flag,
+    conditions: listOf(z.object({ type: z.string(), status: word, message: word })),
+    modifiedStatus: listOf(modified),
+    nonReadyStatus: listOf(nonReady),
+    resources: listOf(resourceId),
+    resourceCounts,
+  }),
+});
+export type BundleDeployment = z.output<typeof bundleDeployment>;
+
+export const bundle = z.object({
+  metadata,
+  spec: struct({ rolloutStrategy: struct({ partitions: listOf(z.unknown()) }) }),
+  status: struct({
+    conditions,
+    partitions: listOf(
+      z.object({ count, summary: struct({ nonReadyResources: listOf(z.object({ name: text, bundleState: text })) }) }),
+    ),
+  }),
+});
+export type Bundle = z.output<typeof bundle>;
+
+/** An object of which only the conditions matter: a HelmOp, or a Bundle to its GitRepo. */
+export const conditioned = z.object({ metadata, status: struct({ conditions }) });
+export type Conditioned = z.output<typeof conditioned>;
+
+export const gitRepo = z.object({
+  metadata,
+  spec: struct({ repo: text }),
+  status: struct({ conditions, gitJobStatus: text }),
+});
+export type GitRepo = z.output<typeof gitRepo>;
+
+export const cluster = z.object({
+  metadata,
+  status: struct({ conditions, namespace: text, agent: struct({ lastSeen: text }) }),
+});
+export type Cluster = z.output<typeof cluster>;
+
+/** A Cluster to its groups. */
+export const member = z.object({ metadata, status: struct({ summary, resourceCounts }) });
+
+export const clusterGroup = z.object({
+  metadata,
+  spec: struct({ selector: optional(labelSelector) }),
+  status: struct({ conditions }),
+});
+export type ClusterGroup = z.output<typeof clusterGroup>;

@@ -1,0 +1,91 @@
+// The status of a GitRepo or HelmOp: every BundleDeployment that comes from it, on all clusters.
+import { type Name, pathOf } from "../../core/objects.ts";
+import type { Update } from "../../core/plan.ts";
+import type { Condition } from "../../core/schema.ts";
+import { groupBy, omitEmpty, sortBy } from "../../core/values.ts";
+import type { Deployment } from "./deployment.ts";
+import { readyCondition } from "./ready.ts";
+import { resourcesOf } from "./resources.ts";
+import type { Conditioned, GitRepo } from "./schemas.ts";
+import { allReady, type Rollup, readyRatio, storedSummary, sumCounts, summarize, worstState } from "./summary.ts";
+
+export interface SourceRollup extends Rollup {
+  readonly leaner: NonNullable<Update["leaner"]>;
+}
+
+/** A Bundle, to its GitRepo. */
+export interface SourceBundle extends Name {
+  readonly uid: string;
+  /** Its Ready condition, if that is False. */
+  readonly unready: Condition | null;
+}
+
+function byUid<T extends Name & { readonly uid: string }>(items: readonly T[]): T[] {
+  return sortBy(items, ({ uid }) => uid, pathOf);
+}
+
+export function helmOpStatus(helmOp: Conditioned, deployments: readonly Deployment[], nowMs: number): SourceRollup {
+  return sourceStatus(helmOp, deployments, nowMs);
+}
+
+export function gitRepoStatus(
+  repo: GitRepo,
+  deployments: readonly Deployment[],
+  bundles: readonly SourceBundle[],
+  nowMs: number,
+): SourceRollup {
+  const rollup = sourceStatus(
+    repo,
+    deployments,
+    nowMs,
+    repo.status.gitJobStatus === "Current" ? undefined : "GitUpdating",
+  );
+  return { ...rollup, ready: byUid(bundles).find(({ unready }) => unready)?.unready ?? rollup.ready };
+}
+
+function sourceStatus(
+  source: Conditioned,
+  unordered: readonly Deployment[],
+  nowMs: number,
+  shownState?: string,
+): SourceRollup {
+  const deployments = byUid(unordered);
+  const summary = summarize(deployments, ({ name }) => name);
+  const worst = worstState(summary);
+  const message = deployments.find(({ state }) => state === worst)?.message;
+  const clusters = [...groupBy(deployments, ({ cluster }) => cluster)];
+  const labelled = clusters.filter(([id]) => !id.startsWith("/") && !id.endsWith("/"));
+  const resources = resourcesOf(deployments);
+  const fields = {
+    summary: storedSummary(summary),
+    display: omitEmpty({
+      readyBundleDeployments: readyRatio(summary),
+      state: shownState ?? worst,
+      message,
+      error: Boolean(message),
+    }),
+    desiredReadyClusters: labelled.length,
+    readyClusters: labelled.filter(([, onCluster]) => allReady(onCluster)).length,
+    resourceCounts: sumCounts(deployments),
+    perClusterResourceCounts:
+      clusters.length > 0
+        ? Object.fromEntries(clusters.map(([id, onCluster]) => [id, sumCounts(onCluster)]))
+        : undefined,
+    resources: resources.length > 0 ? resources : undefined,
+  };
+  const withoutIds = { ...fields, resources: resources.map((resource) => ({ ...resource, perClusterState: {} })) };
+  const withoutClusters = { ...withoutIds, perClusterResourceCounts: undefined };
+  return {
+    summary,
+    fields,
+    ready: readyCondition(source.status.conditions, summary, "Bundle", nowMs),
+    leaner: [
+      { without: "the cluster IDs in perClusterState", fields: () => withoutIds },
+      { without: "the cluster IDs in perClusterState, and perClusterResourceCounts", fields: () => withoutClusters },
+      {
+        without: "resources and perClusterResourceCounts",
+        fields: () => ({ ...withoutClusters, resources: undefined }),
+      },
+    ],
+  };
+}
