@@ -1,6 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-const env = { AWS_EC2_METADATA_DISABLED: "true", AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true" };
+const env = {
+  AWS_EC2_METADATA_DISABLED: "true",
+  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
+  ROLLCALL_NO_REGISTRY: "1",
+};
 
 /** Suites that start servers. Their files run one at a time. */
 const serial = ["live", "conformance", "faults", "aws", "registry", "browser", "package"];

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { describe, type KubeObject } from "../core/objects.ts";
 import { say } from "./log.ts";
 import { examples, filesOption, onlyOption, type PartFlags } from "./options.ts";
-import { loadSystems, type ServiceFlags, withServiceFlags } from "./services.ts";
+import { loadSystems, type ServiceFlags, withReleasesFlag } from "./services.ts";
 
 interface ComputeFlags extends PartFlags, ServiceFlags {
   readonly filename: string[];
@@ -30,7 +30,7 @@ export function computeCommand(): Command {
       examples("rollcall compute -f dump/", "kubectl get bundles,bundledeployments -A -o json | rollcall compute -f -"),
     )
     .action(compute);
-  return withServiceFlags(command);
+  return withReleasesFlag(command);
 }
 
 async function compute(flags: ComputeFlags): Promise<void> {

@@ -1,26 +1,62 @@
+// What systems need from outside the cluster: where the versions of release images come from.
 import type { Command } from "commander";
 import type { System } from "../core/system.ts";
 import type { Store } from "../engine/ports.ts";
+import type { Registry, ReleaseSources } from "../systems/hypershift/release.ts";
 import type { Services } from "../systems/index.ts";
 
 export interface ServiceFlags {
   readonly releases?: string;
+  readonly registry?: boolean;
+  readonly registryMirror?: string;
+  readonly registryCa?: string;
 }
 
 /** Present for work on a cluster. Work on files reaches no network. */
 interface Live {
+  /** Without one, the registry's answers are cached in memory. */
   readonly store?: Store;
 }
 
-export function withServiceFlags(command: Command): Command {
+/** For commands that never ask a registry. */
+export function withReleasesFlag(command: Command): Command {
   return command.option("--releases <file>", "a file that maps release images to {version, image}");
 }
 
-export async function loadServices(flags: ServiceFlags, _live?: Live): Promise<Services> {
-  if (flags.releases === undefined) return {};
+export function withServiceFlags(command: Command): Command {
+  return withReleasesFlag(command)
+    .option("--no-registry", "never ask a registry for the version of a release image")
+    .option(
+      "--registry-mirror <source=mirror,...>",
+      "where to look first for images with this prefix",
+      (pairs, previous?: string) => (previous ? `${previous},${pairs}` : pairs),
+    )
+    .option("--registry-ca <file>", "a further CA to trust for registries, in PEM form");
+}
+
+async function readReleases(file: string): Promise<ReleaseSources["releases"]> {
   const { readDocument } = await import("../files/document.ts");
   const { releaseTable } = await import("../systems/hypershift/release.ts");
-  return { releases: await readDocument(flags.releases, releaseTable) };
+  return readDocument(file, releaseTable);
+}
+
+/** Flags take the place of the variables that configure a deployed function. */
+async function openRegistry(flags: ServiceFlags, { store }: Live): Promise<Registry | undefined> {
+  const { createRegistry, registrySettings } = await import("../kube/registry/index.ts");
+  const { namedSource, readText } = await import("../files/sources.ts");
+  const { MemoryStore } = await import("../local/memory-store.ts");
+  const env = { ...process.env };
+  if (flags.registryMirror) env.ROLLCALL_REGISTRY_MIRRORS = flags.registryMirror;
+  if (flags.registryCa) env.ROLLCALL_REGISTRY_CA = await readText(await namedSource(flags.registryCa));
+  const settings = registrySettings(env);
+  return settings && createRegistry({ ...settings, store: store ?? new MemoryStore() });
+}
+
+export async function loadServices(flags: ServiceFlags, live?: Live): Promise<Services> {
+  return {
+    releases: flags.releases === undefined ? undefined : await readReleases(flags.releases),
+    registry: live && flags.registry !== false ? await openRegistry(flags, live) : undefined,
+  };
 }
 
 /** Every system, with what its flags ask for. */
