@@ -1,0 +1,75 @@
+// Duplicate Works for one envelope. Each Work is a target, and a pass deletes only its own, so passes never collide.
+import { type KubeObject, refTo } from "../../core/objects.ts";
+import type { Plan } from "../../core/plan.ts";
+import { type ObjectReader, type Part, reconciler, type Watch } from "../../core/system.ts";
+import { compareText } from "../../core/values.ts";
+import { KEY, WORK } from "./kinds.ts";
+import { metadataOnly, type Named } from "./schemas.ts";
+
+const PART = "envelope-repair";
+const REQUIRED = [KEY.binding, KEY.placement, KEY.envelopeKind, KEY.envelopeName];
+const IDENTIFYING = [...REQUIRED, KEY.envelopeNamespace, KEY.placementNamespace];
+
+/** Equal for the Works of one envelope on one cluster. Undefined for other Works, and for those being deleted. */
+function envelopeOf({ metadata: { namespace, labels = {}, deletionTimestamp } }: KubeObject): string | undefined {
+  if (deletionTimestamp || REQUIRED.some((key) => labels?.[key] === undefined)) return undefined;
+  return JSON.stringify([namespace, ...IDENTIFYING.map((key) => labels[key] ?? "")]);
+}
+
+interface Inputs {
+  readonly work: Named;
+  /** The live Works of its envelope. */
+  readonly group: readonly Named[];
+}
+
+async function gather(work: Named, reader: ObjectReader): Promise<Inputs> {
+  const envelope = envelopeOf(work.raw);
+  if (!envelope) return { work, group: [] };
+  const { namespace, labels } = work.metadata;
+  const matchLabels = Object.fromEntries(REQUIRED.map((key) => [key, labels[key] ?? ""]));
+  const similar = await reader.list(WORK, metadataOnly, { namespace, selector: { matchLabels }, metadataOnly: true });
+  return { work, group: similar.filter(({ raw }) => envelopeOf(raw) === envelope) };
+}
+
+function byAge({ metadata: a }: Named, { metadata: b }: Named): number {
+  const created = (time: string): number => Date.parse(time) || 0;
+  return created(a.creationTimestamp) - created(b.creationTimestamp) || compareText(a.name, b.name);
+}
+
+function decide({ work, group }: Inputs): Plan {
+  const survivor = group.toSorted(byAge).at(-1);
+  if (!survivor || survivor.metadata.name === work.metadata.name || byAge(work, survivor) > 0) return {};
+  const { labels } = work.metadata;
+  const summary = `duplicate of the newer Work ${survivor.metadata.name}`;
+  const message = `This Work for ${labels[KEY.envelopeKind]} ${labels[KEY.envelopeName]} is a ${summary}.`;
+  return {
+    steps: [{ verb: "delete", part: PART, kind: WORK, object: work.raw, survivor: survivor.raw, summary }],
+    findings: [{ level: "warn", message }],
+  };
+}
+
+/** A Work concerns its siblings only when it joins or leaves their envelope. */
+const watch: Watch<string> = {
+  kind: WORK,
+  selector: { matchExpressions: REQUIRED.map((key) => ({ key, operator: "Exists" })) },
+  remember: envelopeOf,
+  lookupKey: (envelope) => envelope,
+  route({ type, object, previous }, index) {
+    const envelope = envelopeOf(object);
+    if (type === "MODIFIED" && envelope === previous) return [];
+    return [...new Set([envelope, previous])].flatMap((key) => {
+      const works = key ? [...index.find(watch, key)] : [];
+      return works.length > 1 ? works.map((work) => refTo(WORK, work)) : [];
+    });
+  },
+};
+
+export const envelopeRepair: Part = {
+  name: PART,
+  irreversible: true,
+  reconcilers: [
+    reconciler({ kind: WORK, schema: metadataOnly, selects: (work) => envelopeOf(work) !== undefined, gather, decide }),
+  ],
+  watches: [watch],
+  writes: [{ kind: WORK, verbs: ["delete"] }],
+};

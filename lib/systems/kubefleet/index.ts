@@ -1,0 +1,67 @@
+import { type Access, reconciler, type System } from "../../core/system.ts";
+import { envelopeRepair } from "./envelopes.ts";
+import { CLUSTER_SCOPE, MIRROR, SCOPES } from "./kinds.ts";
+import { decidePlacement } from "./placement/decide.ts";
+import { gatherPlacement } from "./placement/gather.ts";
+import { PART as PLACEMENT_STATUS } from "./placement/mirror.ts";
+import { placementWatches } from "./placement/watches.ts";
+import { decideRun } from "./run/decide.ts";
+import { PART as UPDATE_RUN } from "./run/draft.ts";
+import { gatherRun } from "./run/gather.ts";
+import { runSchema } from "./run/schema.ts";
+import { runWatches } from "./run/watches.ts";
+import { placementSchema } from "./schemas.ts";
+
+export const updateRun: System = {
+  name: "update-run",
+  parts: [
+    {
+      name: UPDATE_RUN,
+      irreversible: true,
+      reconcilers: SCOPES.map((scope) =>
+        reconciler({
+          kind: scope.run,
+          schema: runSchema,
+          gather: (run, reader) => gatherRun(scope, run, reader),
+          decide: decideRun,
+        }),
+      ),
+      watches: runWatches(),
+      reads: SCOPES.map(({ overrideSnapshot }) => ({ kind: overrideSnapshot, verbs: ["list"] })),
+      writes: SCOPES.flatMap(({ run, binding, request }): Access[] => [
+        { kind: run, verbs: ["patch"] },
+        { kind: run, subresource: "status", verbs: ["patch"] },
+        { kind: binding, verbs: ["patch", "delete"] },
+        { kind: binding, subresource: "status", verbs: ["patch"] },
+        { kind: request, verbs: ["create", "delete"] },
+        { kind: request, subresource: "status", verbs: ["patch"] },
+      ]),
+    },
+  ],
+};
+
+export const placementStatus: System = {
+  name: "placement-status",
+  parts: [
+    {
+      name: PLACEMENT_STATUS,
+      reconcilers: SCOPES.map((scope) =>
+        reconciler({
+          kind: scope.placement,
+          schema: placementSchema,
+          ignoresEcho: true,
+          gather: (placement, reader) => gatherPlacement(scope, placement, reader),
+          decide: decidePlacement,
+        }),
+      ),
+      watches: placementWatches(),
+      writes: [
+        ...SCOPES.map(({ placement }): Access => ({ kind: placement, subresource: "status", verbs: ["patch"] })),
+        { kind: MIRROR, verbs: ["create", "patch"] },
+        // Where owner references are policed, as on OpenShift, `blockOwnerDeletion` needs this.
+        { kind: CLUSTER_SCOPE.placement, subresource: "finalizers", verbs: ["update"] },
+      ],
+    },
+    envelopeRepair,
+  ],
+};

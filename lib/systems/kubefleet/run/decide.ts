@@ -1,0 +1,93 @@
+import type { Plan, Step, Update } from "../../../core/plan.ts";
+import type { Scope } from "../kinds.ts";
+import type { Named } from "../schemas.ts";
+import { markSucceeded, runDeletion, stopDeletion } from "./deletion.ts";
+import { Draft, PART } from "./draft.ts";
+import type { RunInputs } from "./gather.ts";
+import { Halt } from "./halt.ts";
+import { initialize } from "./initialize.ts";
+import { activeStage, hasSucceeded, stagesOf, stateOf } from "./progress.ts";
+import type { Schedule } from "./schedule.ts";
+import type { Request, Run } from "./schema.ts";
+import { runStage, stopStage } from "./stage.ts";
+import { validate } from "./validate.ts";
+
+const FINALIZER = "kubernetes-fleet.io/stagedupdaterun-finalizer";
+
+function setFinalizer(scope: Scope, { metadata, raw }: Run, wanted: boolean): Update[] {
+  if (metadata.finalizers.includes(FINALIZER) === wanted) return [];
+  const others = metadata.finalizers.filter((finalizer) => finalizer !== FINALIZER);
+  const finalizers = wanted ? [...others, FINALIZER] : others;
+  const fields = { finalizers: finalizers.length > 0 ? finalizers : undefined };
+  const summary = wanted ? "finalizer added" : "finalizer removed";
+  return [
+    {
+      verb: "update",
+      part: PART,
+      kind: scope.run,
+      object: raw,
+      section: "metadata",
+      fields,
+      summary,
+      uncontested: true,
+    },
+  ];
+}
+
+function cleanUp(scope: Scope, run: Run, requests: readonly Named[]): Step[] {
+  const summary = `run ${run.metadata.name} is being deleted`;
+  const deletes = requests
+    .filter(({ metadata }) => !metadata.deletionTimestamp)
+    .map(({ raw }): Step => ({ verb: "delete", part: PART, kind: scope.request, object: raw, summary }));
+  return [...deletes, ...setFinalizer(scope, run, false)];
+}
+
+function advance(draft: Draft, schedule: Schedule, requests: readonly Request[]): void {
+  const { run, stages, deletion } = draft;
+  const state = stateOf(run);
+  const stage = activeStage(stages);
+  const definition = stage && stagesOf(run)[stages.indexOf(stage)];
+  if (deletion && hasSucceeded(deletion)) markSucceeded(draft);
+  else if (!state) draft.markRun("failed", `The run cannot go on: its state "${run.spec.state}" is unknown`);
+  else if (state === "Initialize") return;
+  else if (stage && definition) {
+    if (state === "Run") runStage(draft, { definition, stage, requests }, schedule);
+    else stopStage(draft, stage, schedule);
+  } else if (deletion) (state === "Run" ? runDeletion : stopDeletion)(draft, deletion, schedule);
+}
+
+/** Carries the pass out on the draft, unless it has to halt. */
+function pass(draft: Draft, inputs: Extract<RunInputs, { phase: "new" | "initialized" }>): Halt | undefined {
+  if (inputs.phase === "new") {
+    const fields = initialize(inputs.run, inputs.world, inputs.sources);
+    if (fields instanceof Halt) return fields;
+    // The pass ends here: no cluster may start before the snapshot that it gets is pinned.
+    draft.markRun("initialized", `Initialized with resource snapshot ${fields.resourceSnapshotIndexUsed}`);
+    draft.save(fields);
+    return undefined;
+  }
+  const schedule = validate(inputs.run, inputs.world);
+  if (schedule instanceof Halt) return schedule;
+  advance(draft, schedule, inputs.requests);
+  draft.save();
+  return undefined;
+}
+
+export function decideRun(inputs: RunInputs, nowMs: number): Plan {
+  const { scope, run } = inputs;
+  if (inputs.phase === "deleted") return { steps: cleanUp(scope, run, inputs.requests) };
+  const finalizer = setFinalizer(scope, run, true);
+  if (inputs.phase === "final") return { steps: finalizer };
+
+  const draft = new Draft(scope, run, nowMs);
+  const halt = pass(draft, inputs);
+  if (halt?.verdict === "wait") {
+    return { steps: finalizer, findings: [{ level: "warn", message: `The run is waiting for ${halt.why}.` }] };
+  }
+  if (halt) {
+    if (inputs.phase === "new") draft.markRun("rejected", `The run cannot begin: ${halt.why}`);
+    else draft.markRun("failed", `The run cannot go on: ${halt.why}`);
+    draft.save();
+  }
+  return { steps: [...finalizer, ...draft.steps], wakeAt: draft.wakeAt };
+}

@@ -1,0 +1,89 @@
+// Resource snapshots. Their metadata says which exist; content is large, and is read only for the indexes in use.
+import * as z from "zod";
+import { groupOf } from "../../core/objects.ts";
+import { listOf, metadata, type Seen, struct, text } from "../../core/schema.ts";
+import type { ObjectReader, Query } from "../../core/system.ts";
+import { KEY, type Scope } from "./kinds.ts";
+import { metadataOnly, type Named, type PolicySnapshot, policySnapshotSchema } from "./schemas.ts";
+
+export const manifestSchema = z.object({
+  apiVersion: text,
+  kind: text,
+  metadata: struct({ name: text, namespace: text }),
+  data: z.unknown().optional(),
+});
+export type Manifest = z.output<typeof manifestSchema>;
+
+const partSchema = z.object({ metadata, spec: struct({ selectedResources: listOf(manifestSchema) }) });
+/** One of the snapshots that together hold an index's content. */
+export type SnapshotPart = Seen<z.output<typeof partSchema>>;
+
+export interface Resource {
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace: string;
+}
+
+export function resourceIn({ apiVersion, kind, metadata: { name, namespace } }: Manifest): Resource {
+  return { group: groupOf(apiVersion), version: apiVersion.slice(apiVersion.indexOf("/") + 1), kind, name, namespace };
+}
+
+export function indexOf(snapshot: Named): string {
+  return snapshot.metadata.labels[KEY.resourceIndex] ?? "";
+}
+
+export function isLatest(snapshot: Named): boolean {
+  return snapshot.metadata.labels[KEY.latest] === "true";
+}
+
+export function isMaster(snapshot: Named): boolean {
+  return Boolean(snapshot.metadata.annotations[KEY.resourceHash]);
+}
+
+/** Should two claim to be the latest, the higher index is. */
+export function latestMaster(snapshots: readonly Named[]): Named | undefined {
+  const masters = snapshots.filter((snapshot) => isLatest(snapshot) && isMaster(snapshot));
+  return masters.sort((a, b) => Number(indexOf(b)) - Number(indexOf(a)))[0];
+}
+
+/** The manifests of one index: the master's, then the other parts' by subindex. */
+export function contentOf(parts: readonly SnapshotPart[], index: string): Manifest[] {
+  const position = (part: Named): number => (isMaster(part) ? -1 : Number(part.metadata.annotations[KEY.subindex]));
+  return parts
+    .filter((part) => indexOf(part) === index)
+    .sort((a, b) => position(a) - position(b))
+    .flatMap((part) => part.spec.selectedResources);
+}
+
+export interface PlacementName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** Selects what belongs to a placement, optionally narrowed by further labels. */
+export function childrenOf({ namespace, name }: PlacementName, labels: Record<string, string> = {}): Query {
+  return { namespace, selector: { matchLabels: { [KEY.placement]: name, ...labels } } };
+}
+
+export function readLatestPolicies(reader: ObjectReader, scope: Scope, of: PlacementName): Promise<PolicySnapshot[]> {
+  return reader.list(scope.policySnapshot, policySnapshotSchema, childrenOf(of, { [KEY.latest]: "true" }));
+}
+
+export function readSnapshotNames(reader: ObjectReader, scope: Scope, of: PlacementName): Promise<Named[]> {
+  return reader.list(scope.resourceSnapshot, metadataOnly, { ...childrenOf(of), metadataOnly: true });
+}
+
+export async function readContent(
+  reader: ObjectReader,
+  scope: Scope,
+  of: PlacementName,
+  indexes: readonly string[],
+): Promise<SnapshotPart[]> {
+  const values = [...new Set(indexes)].filter(Boolean);
+  if (values.length === 0) return [];
+  const { namespace, selector } = childrenOf(of);
+  const matchExpressions = [{ key: KEY.resourceIndex, operator: "In", values }];
+  return reader.list(scope.resourceSnapshot, partSchema, { namespace, selector: { ...selector, matchExpressions } });
+}
