@@ -2,10 +2,12 @@
 // and a directory lists those names, since a store cannot enumerate its collections.
 import { createHash } from "node:crypto";
 import * as z from "zod";
+import { UserError } from "../../core/errors.ts";
 import { type Name, pathOf } from "../../core/objects.ts";
 import type { Archive } from "../../core/plan.ts";
+import { firstIssue } from "../../core/schema.ts";
 import { compareText, groupBy, sameValue, timestamp } from "../../core/values.ts";
-import { type ControlPlane, clusterOf, type HistoryEntry, historyEntry } from "./kinds.ts";
+import { type ControlPlane, clusterOf, type HistoryEntry, type HostedCluster, historyEntry } from "./kinds.ts";
 
 export const DIRECTORY = "hosted-clusters";
 
@@ -29,8 +31,20 @@ const record = z.object({
 });
 type ArchiveRecord = z.output<typeof record>;
 
-export function identityOf({ metadata, spec }: ControlPlane): ClusterIdentity {
-  return { ...clusterOf(metadata), id: spec.clusterID || spec.infraID || metadata.uid };
+function parseRecord(stored: unknown, id: string): ArchiveRecord {
+  const result = record.safeParse(stored);
+  if (result.success) return result.data;
+  throw new UserError(
+    `History record ${id} is malformed at ${firstIssue(result.error)}. Restore the store from a backup.`,
+  );
+}
+
+export function idOf({ metadata, spec }: ControlPlane | HostedCluster): string {
+  return spec.clusterID || spec.infraID || metadata.uid;
+}
+
+export function identityOf(plane: ControlPlane): ClusterIdentity {
+  return { ...clusterOf(plane.metadata), id: idOf(plane) };
 }
 
 export function collectionOf(cluster: Name): string {
@@ -58,9 +72,9 @@ function progress({ state, completionTime }: HistoryEntry): number {
   return (state === "Completed" ? 2 : 0) + (completionTime ? 1 : 0);
 }
 
-function merged(stored: unknown, seen: ArchiveRecord): unknown {
-  const kept = record.safeParse(stored).data;
-  if (!kept) return seen;
+function merged(id: string, stored: unknown, seen: ArchiveRecord): unknown {
+  if (stored === undefined) return seen;
+  const kept = parseRecord(stored, id);
   return progress(seen.entry) > progress(kept.entry) ? { ...kept, entry: seen.entry } : stored;
 }
 
@@ -68,8 +82,8 @@ function merged(stored: unknown, seen: ArchiveRecord): unknown {
 export function archiveSteps(cluster: ClusterHistory, known: Collection): Archive[] {
   const collection = collectionOf(cluster);
   const steps = [...recordsOf(cluster)]
-    .filter(([id, seen]) => !sameValue(known.get(id), merged(known.get(id), seen)))
-    .map(([id, seen]): Archive => ({ verb: "archive", collection, id, merge: (stored) => merged(stored, seen) }));
+    .filter(([id, seen]) => !sameValue(known.get(id), merged(id, known.get(id), seen)))
+    .map(([id, seen]): Archive => ({ verb: "archive", collection, id, merge: (stored) => merged(id, stored, seen) }));
   if (steps.length === 0 || known.size > 0) return steps;
   // The name goes first, so that a crash cannot leave entries that an export would miss.
   const { namespace, name } = cluster;
@@ -86,7 +100,7 @@ function newestFirst(a: ArchiveRecord, b: ArchiveRecord): number {
 
 /** The histories of all clusters that have had this name, the one last upgraded first. */
 export function historiesIn(collection: Collection, { namespace, name }: Name): ClusterHistory[] {
-  const records = [...collection.values()].flatMap((value) => record.safeParse(value).data ?? []).sort(newestFirst);
+  const records = [...collection].map(([id, stored]) => parseRecord(stored, id)).sort(newestFirst);
   return [...groupBy(records, ({ cluster }) => cluster)].map(([id, own]) => ({
     namespace,
     name,

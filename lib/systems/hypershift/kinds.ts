@@ -20,6 +20,11 @@ export interface Release {
   readonly image: string;
 }
 
+/** Whether the CRD would accept a history entry for it. */
+export function isStorable({ version, image }: Release): boolean {
+  return /^\d+\.\d+\.\d+/.test(version) && [...version].length <= 64 && image !== "" && [...image].length <= 447;
+}
+
 export const historyEntry = z.object({
   state: z.enum(["Partial", "Completed"]),
   startedTime: z.iso.datetime({ offset: true }),

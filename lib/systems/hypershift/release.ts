@@ -3,7 +3,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Name } from "../../core/objects.ts";
 import { textMap } from "../../core/schema.ts";
 import type { ObjectReader } from "../../core/system.ts";
-import { type ControlPlane, type HistoryEntry, imageOf, type Release, SECRET } from "./kinds.ts";
+import { type ControlPlane, type HistoryEntry, imageOf, isStorable, type Release, SECRET } from "./kinds.ts";
 
 export const PULL_SECRET = "pull-secret";
 
@@ -30,11 +30,6 @@ export interface Lookup {
 export const releaseTable = z.record(z.string(), z.object({ version: z.string(), image: z.string() }));
 
 const secret = z.object({ data: textMap });
-
-/** Whether the CRD would accept a history entry for it. */
-function isStorable({ version, image }: Release): boolean {
-  return /^\d+\.\d+\.\d+/.test(version) && [...version].length <= 64 && image !== "" && [...image].length <= 447;
-}
 
 function checked(release: Release, source: string): Lookup {
   if (isStorable(release)) return { release };
@@ -77,17 +72,20 @@ export function recorded(image: string, records: readonly Release[]): Release | 
   return records.find((record) => (record.image === image || record.image === untagged) && isStorable(record));
 }
 
+/** The stored desired release, if it was resolved for the spec as it is now. */
+export function currentRelease({ metadata, status }: ControlPlane): Release | undefined {
+  const { desired, observedGeneration } = status.controlPlaneVersion;
+  return observedGeneration === metadata.generation && isStorable(desired) ? desired : undefined;
+}
+
 /** The release that a control plane should run: the one looked up, else what its own status knows. */
 export function desiredRelease(
   controlPlane: ControlPlane,
   history: readonly HistoryEntry[],
   lookup: Lookup,
 ): Release | undefined {
-  const { controlPlaneVersion: stored, versionStatus } = controlPlane.status;
-  const isCurrent = stored.observedGeneration === controlPlane.metadata.generation && isStorable(stored.desired);
-  const found =
-    lookup.release ??
-    (isCurrent ? stored.desired : recorded(imageOf(controlPlane), [...history, versionStatus.desired]));
+  const records = [...history, controlPlane.status.versionStatus.desired];
+  const found = lookup.release ?? currentRelease(controlPlane) ?? recorded(imageOf(controlPlane), records);
   return found && { version: found.version, image: found.image };
 }
 

@@ -12,7 +12,7 @@ import {
   hostedCluster,
   imageOf,
 } from "./kinds.ts";
-import { desiredRelease, type Lookup, lookUpFor, type ReleaseSources, unresolved } from "./release.ts";
+import { currentRelease, desiredRelease, type Lookup, lookUpFor, type ReleaseSources, unresolved } from "./release.ts";
 import { holdouts, isEntryOf } from "./transitions.ts";
 
 const NAMED_HOLDOUTS = 3;
@@ -68,7 +68,8 @@ export function hostedClusterJudge(sources: ReleaseSources): Judge {
     async gather(cluster, reader): Promise<Inputs> {
       const plane = await reader.get(CONTROL_PLANE, controlPlane, controlPlaneOf(cluster.metadata));
       if (!plane) return { cluster, components: [], lookup: {} };
-      const lookup = await lookUpFor(sources, plane, reader);
+      // Where the status already names the release, a waiter needs neither the registry nor the pull secret.
+      const lookup = await lookUpFor(currentRelease(plane) ? { releases: sources.releases } : sources, plane, reader);
       return { cluster, plane, lookup, components: await listComponents(plane, reader) };
     },
     verdict,
