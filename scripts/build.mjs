@@ -21,3 +21,13 @@ await build({
   logLevel: "warning",
 });
 chmodSync("dist/rollcall.js", 0o755);
+
+// The report's script and style, which every page carries inline.
+await build({
+  entryPoints: ["lib/report/page/main.ts", "lib/report/page/style.css"].map((file) => ({ in: file, out: "page" })),
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  target: "es2023",
+  logLevel: "warning",
+});

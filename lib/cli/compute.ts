@@ -1,9 +1,8 @@
 import { once } from "node:events";
-import { Command, InvalidArgumentError, Option } from "commander";
-import * as z from "zod";
+import { Command, Option } from "commander";
 import { describe, type KubeObject } from "../core/objects.ts";
 import { say } from "./log.ts";
-import { examples, filesOption, onlyOption, type PartFlags } from "./options.ts";
+import { examples, filesOption, nowOption, onlyOption, type PartFlags } from "./options.ts";
 import { loadSystems, type ServiceFlags, withReleasesFlag } from "./services.ts";
 
 interface ComputeFlags extends PartFlags, ServiceFlags {
@@ -12,18 +11,13 @@ interface ComputeFlags extends PartFlags, ServiceFlags {
   readonly output: "yaml" | "json";
 }
 
-function instant(text: string): number {
-  if (z.iso.datetime({ offset: true }).safeParse(text).success) return Date.parse(text);
-  throw new InvalidArgumentError("Give a time with its zone, such as 2026-03-06T12:00:00Z.");
-}
-
 export function computeCommand(): Command {
   const command = new Command("compute")
     .summary("print objects from files with their true status")
     .description("Recompute offline until nothing changes, and print every object as a v1 List.")
     .addOption(filesOption().makeOptionMandatory())
     .addOption(onlyOption())
-    .option("--now <time>", "the time to compute at (default: the present)", instant)
+    .addOption(nowOption())
     .addOption(new Option("-o, --output <format>", "the format").choices(["yaml", "json"]).default("yaml"))
     .addHelpText(
       "after",

@@ -3,12 +3,23 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf, UserError } from "../core/errors.ts";
 import { computeCommand } from "./compute.ts";
+import { diffCommand } from "./diff.ts";
 import { historyCommand } from "./history.ts";
 import { say } from "./log.ts";
+import { reportCommand } from "./report.ts";
 import { runCommand } from "./run.ts";
+import { statusCommand } from "./status.ts";
 import { waitCommand } from "./wait.ts";
 
-const commands = [runCommand(), computeCommand(), historyCommand(), waitCommand()];
+const commands = [
+  statusCommand(),
+  diffCommand(),
+  reportCommand(),
+  runCommand(),
+  computeCommand(),
+  historyCommand(),
+  waitCommand(),
+];
 
 const program = new Command("rollcall")
   .description("Keeps the status of Kubernetes fleets true, from outside the cluster.")

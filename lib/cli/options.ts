@@ -1,6 +1,7 @@
 // The flags that commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import parseDuration from "parse-duration";
+import * as z from "zod";
 
 export interface ClusterFlags {
   readonly kubeconfig?: string;
@@ -68,6 +69,15 @@ export function resyncOption(defaultMs: number): Option {
   return new Option("--resync <duration>", "how often every target is rebuilt; 0 for never")
     .argParser((text) => duration(text) || Infinity)
     .default(defaultMs, `${defaultMs / 60_000}m`);
+}
+
+function instant(text: string): number {
+  if (z.iso.datetime({ offset: true }).safeParse(text).success) return Date.parse(text);
+  throw new InvalidArgumentError("Give a time with its zone, such as 2026-03-06T12:00:00Z.");
+}
+
+export function nowOption(): Option {
+  return new Option("--now <time>", "the time to compute at (default: the present)").argParser(instant);
 }
 
 export function filesOption(): Option {

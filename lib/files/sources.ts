@@ -21,13 +21,17 @@ export interface Source {
 const STDIN = "-";
 const EXTENSIONS = /\.(ya?ml|json)$/i;
 
+/** The operating system's words for a failure, without Node's code and path. */
+export function causeOf(error: unknown): string {
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+}
+
 async function attempt<T>(name: string, action: Promise<T>): Promise<T> {
   try {
     return await action;
   } catch (error) {
     if (error instanceof UserError) throw error;
-    const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
-    throw new UserError(`Cannot read ${name}: ${cause}. Check the path and its permissions.`);
+    throw new UserError(`Cannot read ${name}: ${causeOf(error)}. Check the path and its permissions.`);
   }
 }
 

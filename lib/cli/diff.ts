@@ -1,0 +1,86 @@
+import { Command } from "commander";
+import { describe } from "../core/objects.ts";
+import { counted } from "../inspect/assessment.ts";
+import type { Disagreement, MarkedDifference } from "../inspect/differences.ts";
+import { type InspectFlags, inspect, withInspectFlags } from "./inspect.ts";
+import { examples } from "./options.ts";
+import { formatOption, printJson, printLines, style } from "./output.ts";
+
+interface DiffFlags extends InspectFlags {
+  readonly ignoreQuirks?: boolean;
+  readonly output: "text" | "wide" | "json";
+}
+
+interface Limits {
+  readonly differences: number;
+  readonly characters: number;
+}
+
+const TEXT: Limits = { differences: 40, characters: 240 };
+const WIDE: Limits = { differences: Infinity, characters: Infinity };
+
+export function diffCommand(): Command {
+  const command = new Command("diff")
+    .summary("compare the stored status with the true one")
+    .description("Compare stored and true status, field by field, and exit 1 if they differ. Changes nothing.")
+    .argument("[KIND/NAME]", "one object (default: all)")
+    .option("--ignore-quirks", "leave out what known quirks of Fleet's own controller explain")
+    .addOption(formatOption("wide"))
+    .addHelpText("after", examples("rollcall diff -A", "rollcall diff -f dump.yaml --ignore-quirks -o json"))
+    .action(diff);
+  return withInspectFlags(command);
+}
+
+async function diff(target: string | undefined, flags: DiffFlags): Promise<void> {
+  const { findDisagreements } = await import("../inspect/differences.ts");
+  const [found, { subjects, warnings, complete }] = await inspect(flags, target, (truth) =>
+    findDisagreements(truth.subjects),
+  );
+  const items = found
+    .map((item) => ({ ...item, differences: item.differences.filter(({ quirk }) => !(flags.ignoreQuirks && quirk)) }))
+    .filter(({ differences }) => differences.length > 0);
+  const compared = subjects.filter(({ problem }) => !problem).length;
+  if (items.length > 0) process.exitCode ??= 1;
+  if (flags.output === "json") return printJson({ complete, warnings, compared, items });
+  const limits = flags.output === "wide" ? WIDE : TEXT;
+  await printLines([...items.flatMap((item) => [...objectLines(item, limits), ""]), ...footer(items, compared)]);
+}
+
+/** Long values are cut to the stretch where they begin to differ. */
+function valuesOf({ stored, actual }: MarkedDifference, { characters }: Limits): string[] {
+  const [was = "", is = ""] = [stored, actual].map((value) => JSON.stringify(value) ?? "(none)");
+  let same = 0;
+  while (same < was.length && was[same] === is[same]) same++;
+  const start = same > characters / 2 ? same - characters / 4 : 0;
+  return [was, is].map(
+    (text) =>
+      `${start > 0 ? "…" : ""}${text.slice(start, start + characters)}${text.length > start + characters ? "…" : ""}`,
+  );
+}
+
+function* objectLines(item: Disagreement, limits: Limits): Iterable<string> {
+  yield style.strong(describe(item));
+  // What no quirk explains comes first, so that it is never the part that is left out.
+  const ordered = item.differences.toSorted((a, b) => Number(Boolean(a.quirk)) - Number(Boolean(b.quirk)));
+  for (const difference of ordered.slice(0, limits.differences)) {
+    const { path, quirk, reordered } = difference;
+    const [stored = "", actual = ""] = valuesOf(difference, limits);
+    const mark = quirk ? style.waiting(`  [known quirk: ${quirk.name}]`) : "";
+    yield `  ${style.plain(path)}${reordered ? " (order)" : ""}${mark}`;
+    yield `    ${style.failed(`stored: ${stored}`)}`;
+    yield `    ${style.ready(`true:   ${actual}`)}`;
+  }
+  const left = ordered.length - limits.differences;
+  if (left > 0) yield style.faint(`  and ${left} more, which -o wide shows`);
+}
+
+function* footer(items: readonly Disagreement[], compared: number): Iterable<string> {
+  const differences = items.flatMap((item) => item.differences);
+  const quirks = differences.flatMap(({ quirk }) => quirk ?? []);
+  for (const { name, description } of new Set(quirks)) yield `${style.waiting(name)}: ${description}`;
+  if (items.length === 0) yield `No differences in ${counted(compared, "object")}.`;
+  else {
+    const known = quirks.length > 0 ? `, ${quirks.length} of them known quirks` : "";
+    yield `${counted(differences.length, "difference")} in ${items.length} of ${counted(compared, "object")}${known}.`;
+  }
+}

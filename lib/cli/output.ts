@@ -1,0 +1,43 @@
+// Results go to stdout through here.
+import { once } from "node:events";
+import { Option } from "commander";
+import { createColors } from "picocolors";
+import { GLYPHS, type Health } from "../inspect/assessment.ts";
+import { printable } from "./log.ts";
+
+const colors = createColors(process.stdout.isTTY === true && !process.env.NO_COLOR);
+
+type Paint = (text: string) => string;
+
+/** Each makes its text printable first, so that the only escape sequences are ours. */
+function safe(paint: Paint): Paint {
+  return (text) => text && paint(printable(text));
+}
+
+export const style = {
+  plain: printable,
+  strong: safe(colors.bold),
+  faint: safe(colors.dim),
+  failed: safe(colors.red),
+  unknown: safe(colors.cyan),
+  drifted: safe(colors.magenta),
+  waiting: safe(colors.yellow),
+  ready: safe(colors.green),
+} as const;
+
+export function glyph(health: Health): string {
+  return style[health](GLYPHS[health]);
+}
+
+export function formatOption(...more: string[]): Option {
+  return new Option("-o, --output <format>", "the format").choices(["text", ...more, "json"]).default("text");
+}
+
+export async function printLines(lines: Iterable<string>): Promise<void> {
+  for (const line of lines) if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
+}
+
+/** JSON itself escapes only the first 32 control characters. The rest become escapes of the same value. */
+export function printJson(value: unknown): Promise<void> {
+  return printLines(JSON.stringify(value, null, 2).split("\n").map(printable));
+}

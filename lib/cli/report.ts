@@ -1,0 +1,29 @@
+import { resolve } from "node:path";
+import { Command } from "commander";
+import { type InspectFlags, inspect, withInspectFlags } from "./inspect.ts";
+import { examples } from "./options.ts";
+import { formatOption, printJson, printLines, style } from "./output.ts";
+
+interface ReportFlags extends InspectFlags {
+  readonly out: string;
+  readonly output: "text" | "json";
+}
+
+export function reportCommand(): Command {
+  const command = new Command("report")
+    .summary("write the state of the fleet as one HTML page")
+    .description("Write one self-contained page, which uses no network, and print its path. Changes nothing else.")
+    .requiredOption("--out <file>", "the page to write")
+    .addOption(formatOption())
+    .addHelpText("after", examples("rollcall report -A --out fleet.html", "rollcall report -f dump/ --out dump.html"))
+    .action(report);
+  return withInspectFlags(command);
+}
+
+async function report(flags: ReportFlags): Promise<void> {
+  const { checkDestination, writeReport } = await import("../report/index.ts");
+  const file = resolve(flags.out);
+  await checkDestination(file);
+  const [, { warnings, complete }] = await inspect(flags, undefined, (truth) => writeReport(file, truth));
+  await (flags.output === "json" ? printJson({ complete, warnings, file }) : printLines([style.plain(file)]));
+}
