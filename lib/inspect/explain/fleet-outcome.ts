@@ -2,7 +2,7 @@
 import { type Deployment, STATES, type State } from "../../systems/fleet/deployment.ts";
 import { driftOf, resourceName } from "../../systems/fleet/ready.ts";
 import type { Modified, NonReady } from "../../systems/fleet/schemas.ts";
-import { type Cause, type Health, type Outcome, worstFirst } from "../assessment.ts";
+import { type Cause, type Health, type Outcome, worstFirst, worstOf } from "../assessment.ts";
 
 const HEALTH: Readonly<Record<State, Health>> = {
   ErrApplied: "failed",
@@ -49,8 +49,9 @@ export function outcomeOf({ state, message, modifiedStatus, nonReadyStatus, inco
   return { health, state, message: message || MEANING[state], causes: incomplete ? [...causes, CUT_SHORT] : causes };
 }
 
-/** In Fleet's own ranking, so that the word is the one in `display.state`. */
+/** Fleet's ranking decides among the least healthy. Alone it would put a crashing pod behind a pending update. */
 export function worstStateOf(outcomes: readonly Outcome[]): string {
-  const present = new Set(outcomes.map(({ state }) => state));
-  return STATES.find((state) => present.has(state)) ?? outcomes[0]?.state ?? "Ready";
+  const worst = worstOf(outcomes);
+  const present = new Set(outcomes.filter(({ health }) => health === worst).map(({ state }) => state));
+  return STATES.find((state) => present.has(state)) ?? "Ready";
 }
