@@ -1,0 +1,81 @@
+// KubeFleet's two functions over a cluster in memory that counts generations as a server does.
+import { type Kind, type KubeObject, refOf } from "../../lib/core/objects.ts";
+import { applyMergePatch } from "../../lib/core/values.ts";
+import { systemClock } from "../../lib/engine/clock.ts";
+import { planFor } from "../../lib/engine/pass.ts";
+import { createReader } from "../../lib/engine/reader.ts";
+import { reconcilersOf, watchesOf } from "../../lib/engine/selection.ts";
+import { settleAll } from "../../lib/local/compute.ts";
+import { MemoryCluster } from "../../lib/local/memory-cluster.ts";
+import { MemoryStore } from "../../lib/local/memory-store.ts";
+import { placementStatus, updateRun } from "../../lib/systems/kubefleet/index.ts";
+import { kubefleetJudges } from "../../lib/systems/kubefleet/judges.ts";
+import { reported } from "./kubefleet.ts";
+import type { Json } from "./sandbox.ts";
+
+export const START_MS = Date.parse("2026-05-01T08:00:00Z");
+
+const parts = [...updateRun.parts, ...placementStatus.parts];
+
+function forKind<T extends { kind: Kind }>(candidates: readonly T[], { kind }: Json): T {
+  const found = candidates.find((candidate) => candidate.kind.kind === kind);
+  if (!found) throw new Error(`Nothing handles the kind ${kind}`);
+  return found;
+}
+
+/** Of two objects with one name the later is kept, so a test can follow a whole hub with its own variant of one. */
+export function memoryHub(...objects: Json[]) {
+  let nowMs = START_MS;
+  const clock = { ...systemClock, now: () => nowMs };
+  const cluster = new MemoryCluster(clock);
+  const sources = { cluster, clock, store: new MemoryStore() };
+  const reconcilers = reconcilersOf(parts);
+
+  const applyAll = (list: Json[]) => list.map((object) => cluster.apply(object));
+  const get = ({ kind, metadata: { name, namespace } }: Json): Json =>
+    cluster
+      .objects()
+      .find(
+        (object) => object.kind === kind && object.metadata.name === name && object.metadata.namespace === namespace,
+      );
+  const patch = (target: Json, merge: Json) => cluster.apply(applyMergePatch(get(target), merge) as KubeObject);
+  const targetsOf = ({ kind }: { kind: Kind }) =>
+    cluster
+      .objects()
+      .filter((object) => object.kind === kind.kind)
+      .map(refOf);
+  const settle = () => settleAll(reconcilers, new Set(parts.map(({ name }) => name)), { ...sources, targetsOf });
+  applyAll([...new Map(objects.map((object) => [JSON.stringify(refOf(object)), object])).values()]);
+
+  return {
+    ...sources,
+    applyAll,
+    get,
+    patch,
+    /** Runs passes until nothing changes, and gives their notices. */
+    settle,
+    remove: (target: Json) => cluster.delete(forKind(watchesOf(parts), target).kind, get(target)),
+    advance(ms: number) {
+      nowMs += ms;
+    },
+    /** Settles, has the member agents of these bindings report success, and settles again. */
+    async report(...bindings: Json[]) {
+      await settle();
+      applyAll(bindings.map((binding) => reported(get(binding))));
+      await settle();
+    },
+    plan: (target: Json) => planFor(forKind(reconcilers, target), target.metadata, sources),
+    async verdict(target: Json) {
+      const judge = forKind(kubefleetJudges, target);
+      const reader = createReader(cluster);
+      const object = await reader.get(judge.kind, judge.schema, target.metadata);
+      return object && judge.verdict(await judge.gather(object, reader), nowMs);
+    },
+  };
+}
+
+export async function settledHub(...objects: Json[]) {
+  const world = memoryHub(...objects);
+  await world.settle();
+  return world;
+}
