@@ -1,0 +1,44 @@
+// A sandbox with the upstream Fleet CRDs, the load driver and the built program, for the Fleet benchmarks.
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { type Sandbox, startSandbox } from "../lib/local/sandbox/index.ts";
+import { type Running, spawnCli } from "../test/support/cli.ts";
+
+const shared = resolve(process.env.ROLLCALL_SHARED ?? "../shared");
+
+export function startFleetSandbox(): Promise<Sandbox> {
+  return startSandbox({ crds: [join(shared, "crds", "fleet.yaml")] });
+}
+
+export function startRollcall(sandbox: Sandbox): Running {
+  return spawnCli(["run", "--write"], { kubeconfig: sandbox.kubeconfig });
+}
+
+/** Runs one command of the load driver on a fleet of `clusters` × 5 bundles × 10 resources, and parses its report. */
+export async function drive(sandbox: Sandbox, clusters: number, command: string, ...flags: (string | number)[]) {
+  console.error(`${clusters} clusters: ${command}`);
+  const server = ["--server", sandbox.url, "--token", sandbox.token, "--ca", sandbox.caFile];
+  const size = ["--clusters", clusters, "--bundles", 5, "--resources", 10];
+  const args = [join(shared, "bench", "fleet-load.mjs"), command, ...server, ...size, ...flags];
+  const { stdout } = await promisify(execFile)(process.execPath, [...args, "--apiserver-pid", sandbox.apiServer.pid].map(String));
+  return JSON.parse(stdout);
+}
+
+export function peakMiB(pid: number): number {
+  return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+export function cpuSeconds(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
+export function figure(value: number): string {
+  return value.toLocaleString("en-US", { maximumFractionDigits: value < 100 ? 1 : 0 });
+}
+
+export function printTable(head: string[], rows: string[][]): void {
+  console.log([head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n"), "\n");
+}
