@@ -29,13 +29,48 @@ function report(clusters: number, { settle, single, storm, memory, floors }: Awa
 
   // Fleet's own figures and our targets, at 100 and at 1,000 clusters.
   const rows = [
-    { row: "One change shows on the Bundle", value: shown("bundles"), unit: "ms", floor: hop, fleet: [11.5, 79], target: [4, 4] },
+    {
+      row: "One change shows on the Bundle",
+      value: shown("bundles"),
+      unit: "ms",
+      floor: hop,
+      fleet: [11.5, 79],
+      target: [4, 4],
+    },
     { row: "… on the GitRepo", value: shown("gitrepos"), unit: "ms", floor: repo, fleet: [13.9, 4.5], target: [2, 2] },
     { row: "… on the Cluster", value: shown("clusters"), unit: "ms", floor: hop, fleet: [1, 1], target: [3, 3] },
-    { row: "… on the ClusterGroup", value: shown("clustergroups"), unit: "ms", floor: hop, fleet: [1.4, 3.2], target: [6, 10] },
-    { row: "Storm: until all status is right", value: inStorm((s) => latest(s.lagMs)), unit: "ms", floor: repo, fleet: [21.5, 10], target: [7, 4] },
-    { row: "Storm: API server CPU", value: inStorm((s) => s.apiserver.cpuSeconds), unit: "s", floor: agents, fleet: [2.4, 2.1], target: [2, 2] },
-    { row: "Storm: own CPU", value: inStorm((s) => s.controller.cpuSeconds), unit: "s", floor: agents, fleet: [0.7, 1.2], target: [0.7, 0.6] },
+    {
+      row: "… on the ClusterGroup",
+      value: shown("clustergroups"),
+      unit: "ms",
+      floor: hop,
+      fleet: [1.4, 3.2],
+      target: [6, 10],
+    },
+    {
+      row: "Storm: until all status is right",
+      value: inStorm((s) => latest(s.lagMs)),
+      unit: "ms",
+      floor: repo,
+      fleet: [21.5, 10],
+      target: [7, 4],
+    },
+    {
+      row: "Storm: API server CPU",
+      value: inStorm((s) => s.apiserver.cpuSeconds),
+      unit: "s",
+      floor: agents,
+      fleet: [2.4, 2.1],
+      target: [2, 2],
+    },
+    {
+      row: "Storm: own CPU",
+      value: inStorm((s) => s.controller.cpuSeconds),
+      unit: "s",
+      floor: agents,
+      fleet: [0.7, 1.2],
+      target: [0.7, 0.6],
+    },
     { row: "Peak resident memory", value: memory, unit: "MiB", fleet: [142, 583], target: [150, 250] },
   ];
   const size = [100, 1000].indexOf(clusters);
@@ -49,14 +84,24 @@ function report(clusters: number, { settle, single, storm, memory, floors }: Awa
       const withUnit = (number?: number) => (number === undefined ? "" : floor ? `${number}×` : `${number} ${unit}`);
       if (score > target[size]) process.exitCode = 1;
       const ours = `${figure(value)} ${unit}${floor ? `, ${score.toFixed(2)}×` : ""}`;
-      return [row, ours, withUnit(fleet[size]), withUnit(target[size]), size < 0 ? "" : score > target[size] ? "NO" : "yes"];
+      return [
+        row,
+        ours,
+        withUnit(fleet[size]),
+        withUnit(target[size]),
+        size < 0 ? "" : score > target[size] ? "NO" : "yes",
+      ];
     }),
   );
   const { toNotReady, toReady } = storm;
   const requests = Object.keys({ ...single.requests, ...toNotReady.requests, ...toReady.requests }).sort();
   printTable(
     ["API requests, the driver's included", "Per single change", "Per storm"],
-    requests.map((name) => [name, figure((single.requests[name] ?? 0) / single.flips), figure(inStorm((s) => s.requests[name] ?? 0))]),
+    requests.map((name) => [
+      name,
+      figure((single.requests[name] ?? 0) / single.flips),
+      figure(inStorm((s) => s.requests[name] ?? 0)),
+    ]),
   );
 }
 

@@ -22,7 +22,10 @@ export async function drive(sandbox: Sandbox, clusters: number, command: string,
   const server = ["--server", sandbox.url, "--token", sandbox.token, "--ca", sandbox.caFile];
   const size = ["--clusters", clusters, "--bundles", 5, "--resources", 10];
   const args = [join(shared, "bench", "fleet-load.mjs"), command, ...server, ...size, ...flags];
-  const { stdout } = await promisify(execFile)(process.execPath, [...args, "--apiserver-pid", sandbox.apiServer.pid].map(String));
+  const { stdout } = await promisify(execFile)(
+    process.execPath,
+    [...args, "--apiserver-pid", sandbox.apiServer.pid].map(String),
+  );
   return JSON.parse(stdout);
 }
 
