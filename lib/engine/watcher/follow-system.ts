@@ -41,9 +41,9 @@ export async function followSystem(options: FollowOptions): Promise<void> {
       const retired = previous;
       retired?.retire();
       if (retired) void clock.sleep(OVERLAP_MS, session.signal).then(() => retired.close());
-      const following = session.follow(start);
-      const from = await Promise.race([following, nextStart(options, session, discovery.served)]);
-      start = { from: from ?? "gap" };
+      // With nothing installed there is nothing to follow, and that is no reason to start again.
+      const next = nextStart(options, session, discovery.served);
+      start = { from: await Promise.race([next, session.follow(start).then(() => next)]) };
       previous = start.from === "resync" ? session : undefined;
       if (!previous) session.close();
       failures = 0;
@@ -88,7 +88,7 @@ function announcer({ system, report }: FollowOptions): (discovery: Discovery, ta
     const installed = parts.length > 0 || off.some((part) => part.installed);
     for (const [reason, group] of groupBy(off, (part) => (installed ? part.reason : off[0]?.reason))) {
       const part = group.map((member) => member.part).join(", ");
-      const message = `${part} off: ${reason}. Each starts by itself once its CRDs allow.`;
+      const message = `${part} off: ${reason}. Install or upgrade the CRDs to use it; no restart is needed.`;
       report({ level: installed ? "warn" : "info", event: "part-off", system: system.name, part, message });
     }
     if (parts.length === 0) return;
