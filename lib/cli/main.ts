@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf, UserError } from "../core/errors.ts";
 import { computeCommand } from "./compute.ts";
+import { demoCommand } from "./demo.ts";
 import { diffCommand } from "./diff.ts";
 import { historyCommand } from "./history.ts";
 import { say } from "./log.ts";
@@ -12,6 +13,7 @@ import { statusCommand } from "./status.ts";
 import { waitCommand } from "./wait.ts";
 
 const commands = [
+  demoCommand(),
   statusCommand(),
   diffCommand(),
   reportCommand(),

@@ -81,6 +81,7 @@ export function spawnCli(args: string[], options: CliOptions = {}) {
     home,
     exited,
     running: () => !ended,
+    signal: (signal: NodeJS.Signals) => child.kill(signal),
     stop(signal: NodeJS.Signals = "SIGTERM"): Promise<Result> {
       child.kill(signal);
       return exited;

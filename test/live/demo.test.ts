@@ -1,0 +1,64 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { expect, test } from "vitest";
+import { findPrograms } from "../../lib/local/sandbox/programs.ts";
+import { runCli, spawnCli, tempFolder } from "../support/cli.ts";
+
+/** What each scene must come to show, in this order. */
+const story = [
+  /GitRepo shop .* 0\/8/,
+  /ClusterGroup prod .* 4\/4/,
+  /Cluster eu-west .* Modified/,
+  /GitRepo shop .* 8\/8/,
+  /HostedCluster payments .* 4\.21\.1 Partial/,
+  /HostedCluster payments .* 4\.21\.1 Completed/,
+  /api-v2 .* Waiting/,
+  /api-v2 .* Succeeded/,
+  /Placement api .* Available on 3\/3/,
+  /Deployment webhook .* OldPodsTerminating/,
+  /Deployment webhook .* True/,
+];
+const wholeStory = new RegExp(story.map(({ source }) => source).join("[^]*"));
+
+function expectOnlyAReport(stdout: string, temp: string) {
+  const file = /\/\S+\.html/.exec(stdout)?.[0] as string;
+  expect(readFileSync(file, "utf8")).toContain("eu-west");
+  expect(readdirSync(temp).map((entry) => `${temp}/${entry}`)).toEqual([dirname(file)]);
+}
+
+test("it plays on a real API server, and leaves only its report", async () => {
+  const [temp, cwd] = [tempFolder(), tempFolder()];
+  const env = { KUBEBUILDER_ASSETS: await findPrograms(), TMPDIR: temp };
+
+  const { code, stdout, stderr } = await runCli(["demo"], { env, cwd });
+
+  expect(stderr).not.toMatch(/warning|error/);
+  expect(code).toBe(0);
+  expect(stdout).toContain("read back from a real API server");
+  expect(stdout).toMatch(wholeStory);
+  expectOnlyAReport(stdout, temp);
+  expect(readdirSync(cwd)).toEqual([]);
+});
+
+test("with no API server to be had it says why, and plays in memory", async () => {
+  const temp = tempFolder();
+
+  const { code, stdout, stderr } = await runCli(["demo"], { env: { KUBEBUILDER_ASSETS: tempFolder(), TMPDIR: temp } });
+
+  expect(stderr.trimEnd().split("\n")).toEqual([expect.stringMatching(/plays in memory.* has no etcd/)]);
+  expect(code).toBe(0);
+  expect(stdout).toContain("read back from an in-memory cluster");
+  expect(stdout).toMatch(wholeStory);
+  expectOnlyAReport(stdout, temp);
+});
+
+test("Ctrl-C removes the sandbox", async () => {
+  const temp = tempFolder();
+  const demo = spawnCli(["demo"], { env: { KUBEBUILDER_ASSETS: await findPrograms(), TMPDIR: temp } });
+  const logs = () => readdirSync(temp).flatMap((folder) => readdirSync(`${temp}/${folder}`));
+  await expect.poll(logs).toContain("kube-apiserver.log");
+
+  await demo.stop("SIGINT");
+
+  await expect.poll(() => readdirSync(temp)).toEqual([]);
+});
