@@ -5,6 +5,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { computeCommand } from "./compute.ts";
 import { demoCommand } from "./demo.ts";
 import { diffCommand } from "./diff.ts";
+import { doctorCommand } from "./doctor.ts";
 import { historyCommand } from "./history.ts";
 import { say } from "./log.ts";
 import { reportCommand } from "./report.ts";
@@ -16,7 +17,7 @@ const commands = [
   demoCommand(),
   statusCommand(),
   diffCommand(),
-  reportCommand(),
+  reportCommand(), doctorCommand(),
   runCommand(),
   computeCommand(),
   historyCommand(),

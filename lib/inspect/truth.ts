@@ -3,7 +3,7 @@ import { UserError } from "../core/errors.ts";
 import { describe, type Kind, type KubeObject, refOf, resourceOf } from "../core/objects.ts";
 import type { ObjectReader, Part, Reconciler, System } from "../core/system.ts";
 import { groupBy } from "../core/values.ts";
-import { discover } from "../engine/discovery.ts";
+import { discoverAsViewer } from "./discovery.ts";
 import { type Cluster, failedWith, type Store } from "../engine/ports.ts";
 import { createReader } from "../engine/reader.ts";
 import { reconcilersOf, select } from "../engine/selection.ts";
@@ -87,7 +87,7 @@ async function runnable(
   system: System,
   { source, systems, only, named }: Question,
 ): Promise<{ parts: Set<string>; reconcilers: Reconciler[]; warnings: string[] }> {
-  const { parts, watches, off } = await discover(source, system, select(systems, { only }));
+  const { parts, watches, off } = await discoverAsViewer(source, system, select(systems, { only }));
   const installed = reconcilersOf(statusParts(parts)).filter(({ kind }) =>
     watches.some((watch) => watch.kind.kind === kind.kind),
   );

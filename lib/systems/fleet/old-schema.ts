@@ -6,7 +6,7 @@ import type { ObjectReader, Read } from "../../core/system.ts";
 import { isFields } from "../../core/values.ts";
 import { GIT_REPO } from "./kinds.ts";
 
-const CRD: Kind = {
+export const CRD: Kind = {
   group: "apiextensions.k8s.io",
   version: "v1",
   kind: "CustomResourceDefinition",
