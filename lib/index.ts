@@ -1,6 +1,7 @@
 // The library: the rules, which are pure, and `waitFor`, which reads a cluster. docs/commands.md has examples.
-import { type Computed, computeFixedPoint } from "./local/compute.ts";
+
 import type { KubeObject } from "./core/objects.ts";
+import { type Computed, computeFixedPoint } from "./local/compute.ts";
 import type { Release } from "./systems/hypershift/kinds.ts";
 import { createSystems } from "./systems/index.ts";
 
@@ -24,6 +25,13 @@ export interface ComputeOptions {
 }
 
 /** Every rule, applied until nothing changes, as `rollcall compute` does. It does no I/O and mutates no object. */
-export function compute(objects: Iterable<KubeObject>, { now, only, releases }: ComputeOptions = {}): Promise<Computed> {
-  return computeFixedPoint(objects, { systems: createSystems({ releases }), nowMs: now?.getTime() ?? Date.now(), only });
+export function compute(
+  objects: Iterable<KubeObject>,
+  { now, only, releases }: ComputeOptions = {},
+): Promise<Computed> {
+  return computeFixedPoint(objects, {
+    systems: createSystems({ releases }),
+    nowMs: now?.getTime() ?? Date.now(),
+    only,
+  });
 }

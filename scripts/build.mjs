@@ -1,10 +1,10 @@
-// Builds dist/rollcall.js. Chunks are split so that a command loads only what it uses.
+// Builds the program and the library. Chunks are split so that a command loads only what it uses.
 import { chmodSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: { rollcall: "lib/cli/main.ts" },
+const { metafile } = await build({
+  entryPoints: { rollcall: "lib/cli/main.ts", index: "lib/index.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -13,6 +13,8 @@ await build({
   target: "node20",
   mainFields: ["module", "main"],
   sourcemap: true,
+  sourcesContent: false,
+  metafile: true,
   // dynalite loads a native module and its own actions by path.
   external: ["dynalite", "classic-level"],
   banner: {
@@ -31,3 +33,6 @@ await build({
   target: "es2023",
   logLevel: "warning",
 });
+
+/** Every file that went into the bundle. */
+export const inlined = Object.keys(metafile.inputs);

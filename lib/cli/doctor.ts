@@ -38,7 +38,9 @@ export function doctorCommand(): Command {
   const command = new Command("doctor")
     .summary("check access, CRDs, other writers and the pipeline")
     .description("Check all that Rollcall depends on, give a remedy for each finding, and exit 1 on a problem.");
-  const write = Object.assign(writeOption(), { description: "check as for run --write; doctor itself changes nothing" });
+  const write = Object.assign(writeOption(), {
+    description: "check as for run --write; doctor itself changes nothing",
+  });
   return withStoreFlags(withClusterFlags(command, "check as for run -n (default: all namespaces)"))
     .option("-A, --all-namespaces", "every namespace, which is the default")
     .option("--queue-prefix <name>", "with --table: queues are named PREFIX-FUNCTION.fifo (default: the table's name)")
@@ -47,7 +49,11 @@ export function doctorCommand(): Command {
     .addOption(formatOption())
     .addHelpText(
       "after",
-      examples("rollcall doctor", "rollcall doctor --write=bundle,gitrepo", "rollcall doctor --table rollcall-prod --cluster-name hub"),
+      examples(
+        "rollcall doctor",
+        "rollcall doctor --write=bundle,gitrepo",
+        "rollcall doctor --table rollcall-prod --cluster-name hub",
+      ),
     )
     .action(doctor);
 }

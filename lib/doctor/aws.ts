@@ -28,8 +28,11 @@ export async function checkTable(TableName: string): Promise<Finding[]> {
       return [problem(`${label} is ${Table?.TableStatus}.`, "Wait until it is ACTIVE, or restore it.")];
     }
     const { TimeToLiveDescription: ttl } = await client.send(new DescribeTimeToLiveCommand({ TableName }));
-    if (ttl?.TimeToLiveStatus?.startsWith("ENABL") && ttl.AttributeName === TTL_ATTRIBUTE) return [ok(`${label} is active.`)];
-    return [warning(`${label} never expires old checkpoints.`, `Turn on Time to Live for the attribute ${TTL_ATTRIBUTE}.`)];
+    if (ttl?.TimeToLiveStatus?.startsWith("ENABL") && ttl.AttributeName === TTL_ATTRIBUTE)
+      return [ok(`${label} is active.`)];
+    return [
+      warning(`${label} never expires old checkpoints.`, `Turn on Time to Live for the attribute ${TTL_ATTRIBUTE}.`),
+    ];
   } catch (error) {
     throw awsError(`describe ${label}`, error);
   } finally {

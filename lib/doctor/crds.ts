@@ -50,7 +50,9 @@ async function crdProblems(cluster: Cluster, kind: Kind): Promise<Finding[]> {
   const { status } = version.schema.openAPIV3Schema.properties;
   if (!status.properties || status["x-kubernetes-preserve-unknown-fields"]) return [];
   const lacking = owned.fields.filter((field) => !status.properties?.[field]).map((field) => `status.${field}`);
-  return lacking.length > 0 ? [problem(`CRD ${name} lacks ${lacking.join(", ")}, so the server would drop it.`, upgrade)] : [];
+  return lacking.length > 0
+    ? [problem(`CRD ${name} lacks ${lacking.join(", ")}, so the server would drop it.`, upgrade)]
+    : [];
 }
 
 async function checkSchemas(cluster: Cluster, system: System, kinds: readonly Kind[]): Promise<Finding[]> {

@@ -1,6 +1,5 @@
 import { UserError } from "../core/errors.ts";
 
-
 /** In the order in which they are shown. */
 export const AREAS = ["connection", "crds", "permissions", "writers", "store", "queues", "watcher", "targets"] as const;
 export type Area = (typeof AREAS)[number];

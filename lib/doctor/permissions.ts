@@ -56,14 +56,24 @@ export async function checkPermissions(cluster: ApiCluster, parts: readonly Part
     const needed = grants.filter(({ kind }) => !scope.absent.includes(kind));
     const asked = needed.flatMap(({ kind, verbs, subresource, names }) => {
       const anywhere = !kind.namespaced || part.watches.some((watch) => watch.kind === kind && watch.anyNamespace);
-      const target = { group: kind.group, resource: kind.plural, subresource, namespace: anywhere ? undefined : scope.namespace };
+      const target = {
+        group: kind.group,
+        resource: kind.plural,
+        subresource,
+        namespace: anywhere ? undefined : scope.namespace,
+      };
       const resource = resourceOf(kind) + (subresource ? `/${subresource}` : "");
       return verbs.flatMap((verb) =>
-        (names ?? [undefined]).map(async (name) => ((await isAllowed({ ...target, verb, name })) ? [] : { verb, resource })),
+        (names ?? [undefined]).map(async (name) =>
+          (await isAllowed({ ...target, verb, name })) ? [] : { verb, resource },
+        ),
       );
     });
     const refused = groupBy((await Promise.all(asked)).flat(), ({ resource }) => resource);
-    return someOf([...refused].map(([resource, all]) => `${all.map(({ verb }) => verb).join("/")} ${resource}`), 4);
+    return someOf(
+      [...refused].map(([resource, all]) => `${all.map(({ verb }) => verb).join("/")} ${resource}`),
+      4,
+    );
   }
 
   async function checkPart(part: Part): Promise<Finding[]> {
@@ -80,7 +90,9 @@ export async function checkPermissions(cluster: ApiCluster, parts: readonly Part
       findings.push(note(`${name} may observe, but not write.`, `Before --write, ${remedy("write", name)}.`));
     }
     if (secrets && !read) {
-      findings.push(note(`${name} may not ${secrets}.`, `If release images need a sign-in, ${remedy("secrets", name)}.`));
+      findings.push(
+        note(`${name} may not ${secrets}.`, `If release images need a sign-in, ${remedy("secrets", name)}.`),
+      );
     }
     return findings;
   }

@@ -32,24 +32,33 @@ export async function checkWatcher(store: Store, deployed: boolean, nowMs: numbe
 }
 
 function namesOf(troubles: readonly Trouble[]): string {
-  return someOf(troubles.map(({ target }) => describe(target)), 5);
+  return someOf(
+    troubles.map(({ target }) => describe(target)),
+    5,
+  );
 }
 
 export async function checkTargets(store: Store, namespace: string | undefined, nowMs: number): Promise<Finding[]> {
   const all = await readTrouble(store, nowMs);
   // A hosted control plane's namespace starts with that of its cluster.
-  const troubles = all.filter(({ target }) => !namespace || !target.namespace || `${target.namespace}-`.startsWith(`${namespace}-`));
+  const troubles = all.filter(
+    ({ target }) => !namespace || !target.namespace || `${target.namespace}-`.startsWith(`${namespace}-`),
+  );
   const findings: Finding[] = [];
   for (const [message, alike] of groupBy(troubles, ({ failing }) => failing?.message)) {
     if (message === undefined) continue;
     const since = timestamp(alike.reduce((first, { failing }) => Math.min(first, failing?.since ?? first), nowMs));
-    findings.push(problem(`${namesOf(alike)}: failing since ${since}: ${message}`, "Mend that; Rollcall keeps trying."));
+    findings.push(
+      problem(`${namesOf(alike)}: failing since ${since}: ${message}`, "Mend that; Rollcall keeps trying."),
+    );
   }
   const yields = troubles.flatMap(({ yielded }) => yielded).filter(({ until }) => until > nowMs);
   for (const [rivalry, alike] of groupBy(yields, ({ part, manager }) => `${part} has yielded to ${manager}`)) {
     const until = timestamp(alike.reduce((last, item) => Math.max(last, item.until), 0));
     const objects = someOf([...new Set(alike.map(({ object }) => object))], 5);
-    findings.push(problem(`${rivalry} on ${objects}, until ${until}.`, "Stop that writer, or take the part out of --write."));
+    findings.push(
+      problem(`${rivalry} on ${objects}, until ${until}.`, "Stop that writer, or take the part out of --write."),
+    );
   }
   for (const [shed, alike] of groupBy(troubles, (trouble) => trouble.shed)) {
     if (shed === undefined) continue;

@@ -38,7 +38,7 @@ async function findRivals(cluster: Cluster, kind: Kind, owned: Owned, namespace?
       const { manager = "an unnamed writer", time = "" } = entry;
       const fields = fieldsHeld(entry, owned);
       if (manager === FIELD_MANAGER || fields.length === 0) continue;
-      const rival = upsert(rivals, manager, () => ({ fields: new Set(), objects: 0, latest: "" }));
+      const rival = upsert(rivals, manager, () => ({ fields: new Set<string>(), objects: 0, latest: "" }));
       for (const field of fields) rival.fields.add(field);
       if (time > rival.latest) rival.latest = time;
       here.add(rival);
@@ -53,7 +53,9 @@ export async function checkWriters(cluster: Cluster, parts: readonly Part[], sco
     const { kind, home } = reconciler;
     const owned = OWNED[kind.kind];
     if (!owned || scope.absent.includes(kind)) return [];
-    const writing = parts.some(({ name, reconcilers }) => scope.selection.write.has(name) && reconcilers.includes(reconciler));
+    const writing = parts.some(
+      ({ name, reconcilers }) => scope.selection.write.has(name) && reconcilers.includes(reconciler),
+    );
     try {
       const rivals = await findRivals(cluster, kind, owned, home ? undefined : scope.namespace);
       return [...rivals].map(([manager, { fields, objects, latest }]) =>

@@ -3,12 +3,12 @@ import { UserError } from "../core/errors.ts";
 import { describe, type Kind, type KubeObject, refOf, resourceOf } from "../core/objects.ts";
 import type { ObjectReader, Part, Reconciler, System } from "../core/system.ts";
 import { groupBy } from "../core/values.ts";
-import { discoverAsViewer } from "./discovery.ts";
 import { type Cluster, failedWith, type Store } from "../engine/ports.ts";
 import { createReader } from "../engine/reader.ts";
 import { reconcilersOf, select } from "../engine/selection.ts";
 import { type Notice, settleAll } from "../local/compute.ts";
 import { someOf } from "./assessment.ts";
+import { discoverAsViewer } from "./discovery.ts";
 import { Snapshot } from "./snapshot.ts";
 
 export interface Question {

@@ -1,0 +1,13 @@
+// Installs the development dependencies, unless those of this very lockfile are there.
+import { execSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+
+const stamp = "node_modules/.rollcall-lockfile";
+const wanted = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
+
+if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
+  // An outer `npm install --global` or `npm pack --dry-run` hands its flags down through the environment.
+  execSync("npm ci --include=dev --ignore-scripts --no-global --no-dry-run --prefix .", { stdio: ["ignore", 2, 2] });
+  writeFileSync(stamp, wanted);
+}
