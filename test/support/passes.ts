@@ -1,0 +1,54 @@
+// A cluster and a store in memory, with a clock that tests set, for running one system pass by pass.
+import type { System } from "../../lib/core/system.ts";
+import type { Judge } from "../../lib/core/verdict.ts";
+import { planFor } from "../../lib/engine/pass.ts";
+import type { Store } from "../../lib/engine/ports.ts";
+import { createReader } from "../../lib/engine/reader.ts";
+import { reconcilersOf, select } from "../../lib/engine/selection.ts";
+import { carryOut } from "../../lib/engine/writer.ts";
+import { MemoryCluster } from "../../lib/local/memory-cluster.ts";
+import { MemoryStore } from "../../lib/local/memory-store.ts";
+import { SnapshotCluster } from "../../lib/local/snapshot-cluster.ts";
+import type { Json } from "./sandbox.ts";
+
+export function passesOf(system: System, store: Store = new MemoryStore()) {
+  const cluster = new MemoryCluster();
+
+  /** One pass over every target at this time. Resolves to what was patched and why anything is to be tried again. */
+  async function pass(time: string, { write = true } = {}) {
+    const nowMs = Date.parse(time);
+    const sources = { cluster, store, clock: { now: () => nowMs } };
+    const selection = select([system], { write });
+    const result = { patched: [] as string[], retries: [] as string[] };
+    const onAction = ({ object }: Json) => void result.patched.push(object.kind);
+    for (const reconciler of reconcilersOf(system.parts)) {
+      for (const { metadata } of cluster.objects().filter(({ kind }) => kind === reconciler.kind.kind)) {
+        const plan = (await planFor(reconciler, metadata, sources)) ?? {};
+        await carryOut(plan, { ...sources, selection, state: {}, nowMs, onAction });
+        if (plan.retry) result.retries.push(plan.retry);
+      }
+    }
+    return result;
+  }
+
+  const find = (kind: string): Json => cluster.objects().find((object) => object.kind === kind);
+
+  return {
+    cluster,
+    store,
+    pass,
+    /** The first object of a kind. */
+    find,
+    apply(...objects: Json[]) {
+      for (const object of objects) cluster.apply(object);
+    },
+  };
+}
+
+/** The verdict on the first of these objects. */
+export async function verdictOn(judges: readonly Judge[], objects: Json[]) {
+  const judge = judges.find(({ kind }) => kind.kind === objects[0].kind) as Judge;
+  const reader = createReader(new SnapshotCluster(objects, 0));
+  const target: Json = await reader.get(judge.kind, judge.schema, objects[0].metadata);
+  return judge.verdict(await judge.gather(target, reader), 0);
+}

@@ -1,0 +1,232 @@
+import { describe, expect, test, vi } from "vitest";
+import { ClusterError } from "../../../../lib/engine/ports.ts";
+import { exportHistory } from "../../../../lib/history/archive.ts";
+import { controlPlaneVersion } from "../../../../lib/systems/hypershift/index.ts";
+import { COMPONENT, CONTROL_PLANE } from "../../../../lib/systems/hypershift/kinds.ts";
+import {
+  component,
+  controlPlane,
+  entry,
+  hostedCluster,
+  release,
+  releases,
+  tagOf,
+} from "../../../support/hypershift.ts";
+import { passesOf } from "../../../support/passes.ts";
+import { edited, TERMINATING } from "../../../support/rollout.ts";
+
+const [T1, T2, T3, T4] = [1, 2, 3, 4].map((hour) => `2026-03-01T0${hour}:00:00Z`);
+
+function setUp(sources = { releases: releases("4.20.0", "4.20.1", "4.21.0") }) {
+  const world = passesOf(controlPlaneVersion(sources));
+  world.apply(hostedCluster("dune", tagOf("4.20.0")), controlPlane("dune", tagOf("4.20.0")));
+  return {
+    ...world,
+    field: (kind = "HostedControlPlane") => world.find(kind).status?.controlPlaneVersion,
+    edit: (patch) => world.apply(edited(world.find("HostedControlPlane"), patch)),
+    remove: () => world.cluster.delete(CONTROL_PLANE, world.find("HostedControlPlane")),
+    archived: async () => (await exportHistory(world.store, [{ namespace: "clusters", name: "dune" }])).clusters,
+  };
+}
+
+/** 4.20.0, Completed at T1. */
+async function installed(sources) {
+  const world = setUp(sources);
+  world.apply(component("dune", "etcd", "4.20.0", { seen: 1 }));
+  await world.pass(T1);
+  return world;
+}
+
+describe("transitions", () => {
+  test("an entry is Partial until there are components and all are done", async () => {
+    const world = setUp();
+    await world.pass(T1);
+    world.apply(component("dune", "etcd", "4.20.0"), component("dune", "kas", "4.20.0", { complete: false }));
+    await world.pass(T2);
+    expect(world.field().history).toEqual([entry("4.20.0", "Partial", T1)]);
+
+    world.apply(component("dune", "kas", "4.20.0"));
+    await world.pass(T3);
+    const history = [entry("4.20.0", "Completed", T1, T3)];
+    expect(world.field()).toEqual({ desired: release("4.20.0"), history, observedGeneration: 1 });
+    expect(world.field("HostedCluster")).toEqual(world.field());
+    expect((await world.pass(T4)).patched).toEqual([]);
+  });
+
+  test("a quick rollback is a new entry, and is not completed by what components said before it", async () => {
+    const world = await installed();
+    world.edit({ spec: { releaseImage: tagOf("4.21.0") } });
+    await world.pass(T2);
+    world.edit({ spec: { releaseImage: tagOf("4.20.0") } });
+    await world.pass(T3);
+    expect(world.field().history).toEqual([
+      entry("4.20.0", "Partial", T3),
+      entry("4.21.0", "Partial", T2, T3),
+      entry("4.20.0", "Completed", T1, T1),
+    ]);
+  });
+
+  test("a failed component list starts the entry, completes nothing and keeps observedGeneration", async () => {
+    const world = await installed();
+    world.edit({ spec: { releaseImage: tagOf("4.21.0") } });
+    world.apply(component("dune", "etcd", "4.21.0"));
+    const list = vi.spyOn(world.cluster, "list").mockRejectedValue(new ClusterError("Unavailable", "timed out"));
+    expect((await world.pass(T2)).retries).toEqual(["its components could not be listed: timed out"]);
+    expect(world.field()).toMatchObject({ observedGeneration: 1, history: [entry("4.21.0", "Partial", T2), {}] });
+
+    list.mockRestore();
+    await world.pass(T3);
+    expect(world.field()).toMatchObject({ observedGeneration: 2, history: [entry("4.21.0", "Completed", T2, T3), {}] });
+  });
+
+  test("a malformed component is named, and the status stays", async () => {
+    const world = setUp();
+    world.apply(edited(component("dune", "etcd", "4.20.0"), { status: { version: 4 } }));
+    const { patched, retries } = await world.pass(T1);
+    expect(patched).toEqual([]);
+    expect(retries).toEqual([
+      expect.stringContaining(`${COMPONENT.kind} clusters-dune/etcd is malformed at status.version`),
+    ]);
+  });
+
+  test("a control plane that is being deleted is not written", async () => {
+    const world = await installed();
+    world.edit({ metadata: { ...TERMINATING.metadata, finalizers: ["x"] }, spec: { releaseImage: tagOf("4.21.0") } });
+    expect((await world.pass(T2)).patched).toEqual([]);
+  });
+
+  test("the copy goes with the control plane's field, but outlives the control plane", async () => {
+    const world = await installed();
+    await world.remove();
+    await world.pass(T2);
+    expect(world.field("HostedCluster").history).toHaveLength(1);
+    world.apply(controlPlane("dune", "registry.invalid/unknown:1"));
+    await world.pass(T3);
+    expect(world.field("HostedCluster")).toBeUndefined();
+  });
+});
+
+describe("the desired release", () => {
+  test("the table is asked before the registry", async () => {
+    const registry = async () => release("9.9.9");
+    expect((await installed({ releases: releases("4.20.0"), registry })).field().desired).toEqual(release("4.20.0"));
+  });
+
+  test("with the registry down a known release carries on, and a new one waits", async () => {
+    const registry = vi.fn().mockResolvedValueOnce(release("4.20.0")).mockRejectedValue(new Error("it is down"));
+    const world = setUp({ registry });
+    await world.pass(T1);
+    world.apply(component("dune", "etcd", "4.20.0"));
+    expect((await world.pass(T2)).retries).toEqual([]);
+    const before = world.field();
+    expect(before.history[0].state).toBe("Completed");
+
+    world.edit({ spec: { releaseImage: tagOf("4.21.0") } });
+    expect((await world.pass(T3)).retries).toEqual([expect.stringContaining("is unknown: it is down")]);
+    expect(world.field()).toEqual(before);
+  });
+
+  test("a digest is known from the history or from versionStatus, and a tag is never read", async () => {
+    const world = setUp({});
+    const status = { versionStatus: { desired: { version: "4.20.0", image: tagOf("4.20.0") } } };
+    world.edit({ status });
+    expect((await world.pass(T1)).patched).toEqual([]);
+
+    for (const [version, known] of [
+      ["4.20.0", "4.20.0"],
+      ["4.20.1", "4.20.1"],
+      ["4.20.0", "4.20.1"],
+    ]) {
+      world.edit({
+        spec: { releaseImage: release(version).image },
+        status: { versionStatus: { desired: release(known) } },
+      });
+      await world.pass(T2);
+      expect(world.field().desired).toEqual(release(version));
+    }
+  });
+
+  test.each(["latest", "4.20", `4.20.0-${"x".repeat(58)}`])("the version %s is no answer", async (version) => {
+    const world = setUp({ registry: async () => release(version) });
+    expect(await world.pass(T1)).toEqual({ patched: [], retries: [expect.stringContaining("cannot hold")] });
+  });
+});
+
+describe("the archive", () => {
+  async function upgraded() {
+    const world = await installed();
+    world.edit({ spec: { releaseImage: tagOf("4.21.0") } });
+    await world.pass(T2);
+    world.apply(component("dune", "etcd", "4.21.0"));
+    await world.pass(T3);
+    return world;
+  }
+
+  test("a restored control plane gets its history back with the same times", async () => {
+    const world = await upgraded();
+    const { history } = world.field();
+    await world.remove();
+    world.apply(controlPlane("dune", tagOf("4.21.0")));
+    await world.pass(T4);
+    expect(world.field().history).toEqual(history);
+  });
+
+  test("a new cluster with an old name inherits nothing, and the old record stays", async () => {
+    const world = await upgraded();
+    const { history } = world.field();
+    await world.remove();
+    world.apply(controlPlane("dune", tagOf("4.20.1"), { spec: { infraID: "dune-other" } }));
+    await world.pass(T4);
+    expect(world.field().history).toEqual([entry("4.20.1", "Partial", T4)]);
+    expect(await world.archived()).toMatchObject([{ id: "dune-other" }, { id: "dune-x7k2p", history }]);
+  });
+
+  test("clusterID counts before infraID", async () => {
+    const world = setUp();
+    world.edit({ spec: { clusterID: "3f2a" } });
+    await world.pass(T1);
+    expect(await world.archived()).toMatchObject([{ id: "3f2a" }]);
+  });
+
+  test("observing records what another writer stored, and not what Rollcall would write", async () => {
+    const world = setUp();
+    const history = [entry("4.19.0", "Completed", T1, T2)];
+    world.edit({ status: { controlPlaneVersion: { desired: release("4.19.0"), history } } });
+    await world.pass(T3, { write: false });
+    expect((await world.archived())[0].history).toEqual(history);
+  });
+
+  test("Completed never turns back to Partial", async () => {
+    const world = await installed();
+    world.edit({ status: { controlPlaneVersion: { history: [entry("4.20.0", "Partial", T1)] } } });
+    await world.pass(T2, { write: false });
+    expect((await world.archived())[0].history).toEqual([entry("4.20.0", "Completed", T1, T1)]);
+  });
+
+  test("entries of one second keep their order, repeats included", async () => {
+    const world = await installed();
+    for (const version of ["4.21.0", "4.20.0", "4.21.0"]) {
+      world.edit({ spec: { releaseImage: tagOf(version) } });
+      await world.pass(T1);
+    }
+    expect(world.field().history).toHaveLength(4);
+    expect((await world.archived())[0].history).toEqual(world.field().history);
+  });
+
+  test("entries outlive pruning, and a restore puts back 100 of them", async () => {
+    const versions = Array.from({ length: 105 }, (_, patch) => `4.20.${patch}`);
+    const world = setUp({ releases: releases(...versions) });
+    for (const [minute, version] of versions.entries()) {
+      world.edit({ spec: { releaseImage: tagOf(version) } });
+      await world.pass(new Date(Date.parse(T1) + minute * 60_000).toISOString());
+    }
+    const { history } = world.field();
+    expect(history).toHaveLength(100);
+    expect((await world.archived())[0].history.map(({ version }) => version)).toEqual(versions.toReversed());
+
+    await world.remove();
+    world.apply(controlPlane("dune", tagOf("4.20.104")));
+    await world.pass(T4);
+    expect(world.field().history).toEqual(history);
+  });
+});
