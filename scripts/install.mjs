@@ -3,11 +3,16 @@ import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 
-const stamp = "node_modules/.rollcall-lockfile";
-const wanted = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
-
-if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
+export function install(folder) {
+  const stamp = `${folder}/node_modules/.rollcall-lockfile`;
+  const wanted = createHash("sha256")
+    .update(readFileSync(`${folder}/package-lock.json`))
+    .digest("hex");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
   // An outer `npm install --global` or `npm pack --dry-run` hands its flags down through the environment.
-  execSync("npm ci --include=dev --ignore-scripts --no-global --no-dry-run --prefix .", { stdio: ["ignore", 2, 2] });
+  const command = "npm ci --include=dev --ignore-scripts --no-global --no-dry-run --prefix .";
+  execSync(command, { cwd: folder, stdio: ["ignore", 2, 2] });
   writeFileSync(stamp, wanted);
 }
+
+install(".");

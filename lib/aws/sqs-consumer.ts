@@ -23,7 +23,7 @@ export interface ConsumerOptions {
   polled(problem?: string): void;
 }
 
-export const LONG_POLL_SECONDS = 20;
+const LONG_POLL_SECONDS = 20;
 /** Far below the queue's own, and renewed while a batch is in hand, so that a killed worker blocks its groups briefly. */
 const VISIBILITY_SECONDS = 30;
 

@@ -3,12 +3,13 @@ import {
   GetQueueUrlCommand,
   SendMessageBatchCommand,
   type SendMessageBatchRequestEntry,
-  type SQSClient,
+  SQSClient,
 } from "@aws-sdk/client-sqs";
 import { UserError } from "../core/errors.ts";
 import { groupBy } from "../core/values.ts";
 import { backoffMs } from "../engine/clock.ts";
 import type { Clock, Outgoing, Queue } from "../engine/ports.ts";
+import { clientConfig } from "./client-config.ts";
 import { awsError } from "./errors.ts";
 import { queueName } from "./names.ts";
 
@@ -23,6 +24,14 @@ const BATCH_MESSAGES = 10;
 const BATCH_BYTES = 1024 * 1024;
 const BATCHES_AT_ONCE = 8;
 const ATTEMPTS = 4;
+
+/** A receive may wait 20 s for a message, and `rollcall work` has many open at once. */
+export function createSqsClient(): SQSClient {
+  const agent = { maxSockets: Infinity };
+  return new SQSClient({
+    requestHandler: { ...clientConfig(30_000).requestHandler, httpAgent: agent, httpsAgent: agent },
+  });
+}
 
 export async function queueUrl(client: SQSClient, name: string): Promise<string> {
   try {

@@ -7,11 +7,14 @@ import { demoCommand } from "./demo.ts";
 import { diffCommand } from "./diff.ts";
 import { doctorCommand } from "./doctor.ts";
 import { historyCommand } from "./history.ts";
+import { invokeCommand } from "./invoke.ts";
 import { say } from "./log.ts";
 import { reportCommand } from "./report.ts";
 import { runCommand } from "./run.ts";
 import { statusCommand } from "./status.ts";
 import { waitCommand } from "./wait.ts";
+import { watchCommand } from "./watch.ts";
+import { workCommand } from "./work.ts";
 
 const commands = [
   demoCommand(),
@@ -20,6 +23,9 @@ const commands = [
   reportCommand(),
   doctorCommand(),
   runCommand(),
+  watchCommand(),
+  workCommand(),
+  invokeCommand(),
   computeCommand(),
   historyCommand(),
   waitCommand(),

@@ -1,0 +1,32 @@
+# Written by `npm run rbac` from the parts' declarations.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollcall:read:bundle
+  labels:
+    app.kubernetes.io/name: rollcall
+rules:
+  - apiGroups:
+      - fleet.cattle.io
+    resources:
+      - bundledeployments
+      - bundles
+    verbs:
+      - get
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rollcall:read:bundle
+  labels:
+    app.kubernetes.io/name: rollcall
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: rollcall:read:bundle
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: rollcall:read:bundle

@@ -1,0 +1,59 @@
+# Written by `npm run rbac` from the parts' declarations.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollcall:read:update-run
+  labels:
+    app.kubernetes.io/name: rollcall
+rules:
+  - apiGroups:
+      - cluster.kubernetes-fleet.io
+    resources:
+      - memberclusters
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - placement.kubernetes-fleet.io
+    resources:
+      - approvalrequests
+      - clusterapprovalrequests
+      - clusterresourcebindings
+      - clusterresourceplacements
+      - clusterresourcesnapshots
+      - clusterschedulingpolicysnapshots
+      - clusterstagedupdateruns
+      - clusterstagedupdatestrategies
+      - resourcebindings
+      - resourceplacements
+      - resourcesnapshots
+      - schedulingpolicysnapshots
+      - stagedupdateruns
+      - stagedupdatestrategies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - placement.kubernetes-fleet.io
+    resources:
+      - clusterresourceoverridesnapshots
+      - resourceoverridesnapshots
+    verbs:
+      - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rollcall:read:update-run
+  labels:
+    app.kubernetes.io/name: rollcall
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: rollcall:read:update-run
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: rollcall:read:update-run

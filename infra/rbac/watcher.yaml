@@ -1,0 +1,128 @@
+# Written by `npm run rbac` from the parts' declarations.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollcall:watcher
+  labels:
+    app.kubernetes.io/name: rollcall
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    resourceNames:
+      - gitrepos.fleet.cattle.io
+    verbs:
+      - get
+  - apiGroups:
+      - apps
+    resources:
+      - controllerrevisions
+      - daemonsets
+      - deployments
+      - replicasets
+      - statefulsets
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - cluster.kubernetes-fleet.io
+    resources:
+      - memberclusters
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - discovery.k8s.io
+    resources:
+      - endpointslices
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - fleet.cattle.io
+    resources:
+      - bundledeployments
+      - bundles
+      - clustergroups
+      - clusters
+      - gitrepos
+      - helmops
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - hypershift.openshift.io
+    resources:
+      - controlplanecomponents
+      - hostedclusters
+      - hostedcontrolplanes
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - kueue.openshift.io
+    resources:
+      - kueues
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - placement.kubernetes-fleet.io
+    resources:
+      - approvalrequests
+      - clusterapprovalrequests
+      - clusterresourcebindings
+      - clusterresourceplacements
+      - clusterresourceplacementstatuses
+      - clusterresourcesnapshots
+      - clusterschedulingpolicysnapshots
+      - clusterstagedupdateruns
+      - clusterstagedupdatestrategies
+      - resourcebindings
+      - resourceplacements
+      - resourcesnapshots
+      - schedulingpolicysnapshots
+      - stagedupdateruns
+      - stagedupdatestrategies
+      - works
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - placement.kubernetes-fleet.io
+    resources:
+      - clusterresourceoverridesnapshots
+      - resourceoverridesnapshots
+    verbs:
+      - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rollcall:watcher
+  labels:
+    app.kubernetes.io/name: rollcall
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: rollcall:watcher
+subjects:
+  - kind: ServiceAccount
+    namespace: rollcall
+    name: rollcall-watcher

@@ -1,0 +1,30 @@
+# Written by `npm run rbac` from the parts' declarations.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollcall:write:control-plane-version
+  labels:
+    app.kubernetes.io/name: rollcall
+rules:
+  - apiGroups:
+      - hypershift.openshift.io
+    resources:
+      - hostedclusters/status
+      - hostedcontrolplanes/status
+    verbs:
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rollcall:write:control-plane-version
+  labels:
+    app.kubernetes.io/name: rollcall
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: rollcall:write:control-plane-version
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: rollcall:write:control-plane-version

@@ -1,0 +1,31 @@
+# Written by `npm run rbac` from the parts' declarations.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: rollcall:write:rollout-gate
+  labels:
+    app.kubernetes.io/name: rollcall
+rules:
+  - apiGroups:
+      - apps
+    resources:
+      - daemonsets/status
+      - deployments/status
+      - statefulsets/status
+    verbs:
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: rollcall:write:rollout-gate
+  labels:
+    app.kubernetes.io/name: rollcall
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: rollcall:write:rollout-gate
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: rollcall:write:rollout-gate

@@ -1,0 +1,53 @@
+// The cluster and store of an invocation by hand.
+import { UserError } from "../../core/errors.ts";
+import { isKind, type Kind, type KubeObject } from "../../core/objects.ts";
+import type { Cluster, Store } from "../../engine/ports.ts";
+import { readObjects } from "../../files/objects.ts";
+import { MemoryCluster } from "../../local/memory-cluster.ts";
+import { MemoryStore } from "../../local/memory-store.ts";
+import { SnapshotCluster } from "../../local/snapshot-cluster.ts";
+import { connect, type OpenStore, openStore } from "../connect.ts";
+import type { InvokeFlags } from "../invoke.ts";
+import { say } from "../log.ts";
+
+export interface Source {
+  readonly cluster: Cluster;
+  namespaceOf(kind: Kind, name: string): string;
+}
+
+export async function openSource(flags: InvokeFlags, { watchable = false } = {}): Promise<Source> {
+  if (!flags.filename) {
+    const { cluster, connection } = await connect(flags);
+    return { cluster, namespaceOf: () => flags.namespace ?? connection.namespace };
+  }
+  const { objects, warnings } = await readObjects(flags.filename);
+  for (const warning of warnings) say("warn", warning);
+  return {
+    cluster: watchable ? served(objects) : new SnapshotCluster(objects),
+    namespaceOf: (kind, name) => flags.namespace ?? onlyNamespace(objects, kind, name),
+  };
+}
+
+function served(objects: readonly KubeObject[]): Cluster {
+  const cluster = new MemoryCluster();
+  for (const object of objects) cluster.apply(object);
+  return cluster;
+}
+
+/** Files have no current namespace, but a name that occurs once needs none. */
+function onlyNamespace(objects: readonly KubeObject[], kind: Kind, name: string): string {
+  const found = objects.filter((object) => isKind(object, kind) && object.metadata.name === name);
+  if (found.length <= 1) return found[0]?.metadata.namespace ?? "default";
+  throw new UserError(`${found.length} namespaces have a ${kind.kind} named ${name}. Choose one with -n.`);
+}
+
+export async function openInvokeStore(flags: InvokeFlags): Promise<Pick<OpenStore, "store" | "close">> {
+  if (flags.filename && !flags.state && !flags.table) return { store: new MemoryStore(), close: async () => {} };
+  const { store, close } = await openStore(flags);
+  return { store: flags.write && !flags.filename ? store : withoutWrites(store), close };
+}
+
+/** The plan still rests on the stored history and checkpoints. */
+function withoutWrites(store: Store): Store {
+  return { ...store, put: async () => "not stored", delete: async () => {} };
+}

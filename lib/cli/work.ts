@@ -1,0 +1,55 @@
+import { Command, InvalidArgumentError } from "commander";
+import { UserError } from "../core/errors.ts";
+import { systemClock as clock } from "../engine/clock.ts";
+import { describeSelection } from "../engine/selection.ts";
+import { type Half, type HalfFlags, type Role, runHalf, withHalfFlags } from "./halves.ts";
+import { examples, writeOption } from "./options.ts";
+import { withServiceFlags } from "./services.ts";
+
+interface WorkFlags extends HalfFlags {
+  readonly concurrency: number;
+}
+
+const MAX_CONCURRENCY = 50;
+
+function concurrency(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_CONCURRENCY) return Number(text);
+  throw new InvalidArgumentError(`Give a number from 1 to ${MAX_CONCURRENCY}.`);
+}
+
+export function workCommand(): Command {
+  const command = new Command("work")
+    .summary("run the functions on their SQS queues")
+    .description(
+      "Do what Lambda does, in a process. Start any number, with the same --only and --write for each function's " +
+        "parts. Without --write it only logs what it would change.",
+    )
+    .addOption(writeOption())
+    .option("--concurrency <n>", "batches in work at once, for each function", concurrency, 5)
+    .addHelpText("after", examples("rollcall work --table rollcall-prod --cluster-name hub --write=bundle,gitrepo"))
+    .action(async (flags: WorkFlags) => {
+      if (flags.namespace) throw new UserError("A worker takes whatever is queued. Give -n to rollcall watch instead.");
+      await runHalf(flags, (half) => workers(half, flags));
+    });
+  return withHalfFlags(withServiceFlags(command), "not for workers: give it to rollcall watch");
+}
+
+async function workers(half: Half, flags: WorkFlags): Promise<Role> {
+  const { consume } = await import("../aws/sqs-consumer.ts");
+  const { Health } = await import("../engine/watcher/health.ts");
+  const { createWorker } = await import("../engine/worker.ts");
+  const { queues, selection, sqs: client, report, signal } = half;
+  const health = new Health("the worker", report);
+  return {
+    async run() {
+      report({ level: "info", event: "watching", message: describeSelection(selection) });
+      const consumers = [...queues].flatMap(([system, url]) => {
+        const handle = createWorker({ ...half, system, clock });
+        const polled = (problem?: string): void => (problem ? health.failed(url, problem) : health.recovered(url));
+        return Array.from({ length: flags.concurrency }, () => consume({ client, url, clock, signal, handle, polled }));
+      });
+      await Promise.all(consumers);
+    },
+    isReady: async () => health.problem === undefined,
+  };
+}

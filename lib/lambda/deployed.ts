@@ -1,0 +1,29 @@
+// The runtime on Lambda.
+import { readFileSync } from "node:fs";
+import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { clientConfig } from "../aws/client-config.ts";
+import { createDynamoStore } from "../aws/dynamo-store.ts";
+import { systemClock } from "../engine/clock.ts";
+import { createRegistry, registrySettings } from "../kube/registry/index.ts";
+import { type Environment, readEnvironment } from "./environment.ts";
+import type { Runtime } from "./handler.ts";
+import { lazyCluster, signIn } from "./sign-in.ts";
+import { createTelemetry } from "./telemetry.ts";
+
+export function deployedRuntime(environment: Environment = readEnvironment()): Runtime {
+  const { ROLLCALL_TABLE: table, ROLLCALL_CLUSTER: clusterName, ROLLCALL_RELEASES: releases } = environment;
+  const store = createDynamoStore({ client: new DynamoDBClient(clientConfig()), table, clusterName });
+  const registry = registrySettings(process.env);
+  return {
+    ...createTelemetry(table),
+    cluster: lazyCluster(() => signIn(environment)),
+    store,
+    clock: systemClock,
+    choice: { only: environment.ROLLCALL_ONLY, write: environment.ROLLCALL_WRITE },
+    services: {
+      // The file was checked when it was packaged.
+      releases: releases ? JSON.parse(readFileSync(releases, "utf8")) : undefined,
+      registry: registry && createRegistry({ ...registry, store }),
+    },
+  };
+}

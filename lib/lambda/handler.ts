@@ -1,0 +1,51 @@
+import type { Context } from "aws-lambda";
+import type { Clock, Cluster, Queue, Reporter, Store } from "../engine/ports.ts";
+import type { Outcome } from "../engine/reconcile.ts";
+import type { Choice } from "../engine/selection.ts";
+import type { Services } from "../systems/index.ts";
+
+/** The world as a handler sees it: AWS when deployed, whatever its flags say under `rollcall invoke`. */
+export interface Runtime {
+  readonly cluster: Cluster;
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly choice: Choice;
+  readonly services: Services;
+  readonly report: Reporter;
+  /** Told of each invocation as it starts. */
+  begin?(context: Context): void;
+  onOutcome?(outcome: Outcome): void;
+}
+
+export interface WatcherRuntime extends Runtime {
+  readonly queue: Queue;
+  readonly resyncMs: number;
+  readonly namespace?: string | undefined;
+}
+
+type Handle<Event, Result> = (event: Event, context: Context) => Promise<Result>;
+
+export interface Handler<Event, Result, R extends Runtime> extends Handle<Event, Result> {
+  /** The same handler in another world. */
+  on(runtime: R): Handle<Event, Result>;
+}
+
+/** `deployed` is called once, at the first invocation, so a warm function keeps its connections and caches. */
+export function defineHandler<Event, Result, R extends Runtime>(
+  deployed: () => R,
+  create: (runtime: R) => Handle<Event, Result>,
+): Handler<Event, Result, R> {
+  function on(runtime: R): Handle<Event, Result> {
+    const handle = create(runtime);
+    return (event, context) => {
+      runtime.begin?.(context);
+      return handle(event, context);
+    };
+  }
+  let warm: Handle<Event, Result> | undefined;
+  const handler: Handle<Event, Result> = async (event, context) => {
+    warm ??= on(deployed());
+    return warm(event, context);
+  };
+  return Object.assign(handler, { on });
+}

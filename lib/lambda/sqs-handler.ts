@@ -1,0 +1,66 @@
+import type { SQSBatchResponse, SQSEvent } from "aws-lambda";
+import * as z from "zod";
+import { UserError } from "../core/errors.ts";
+import { firstIssue } from "../core/schema.ts";
+import type { System } from "../core/system.ts";
+import type { Incoming } from "../engine/ports.ts";
+import { type Choice, select } from "../engine/selection.ts";
+import { createWorker } from "../engine/worker.ts";
+import type { Services } from "../systems/index.ts";
+import { deployedRuntime } from "./deployed.ts";
+import { defineHandler, type Handler, type Runtime } from "./handler.ts";
+
+export type SqsHandler = Handler<SQSEvent, SQSBatchResponse, Runtime>;
+
+/** Answering this long before the timeout saves the finished messages from coming again. */
+const ANSWER_MS = 2_000;
+
+const eventSchema = z.object({
+  Records: z.array(
+    z.object({
+      messageId: z.string(),
+      body: z.string(),
+      attributes: z.object({ MessageGroupId: z.string().optional() }).optional(),
+    }),
+  ),
+});
+
+/** A system as a function on its queue. The messages that it reports as failed come again, the rest are deleted. */
+export function sqsHandler(source: System | ((services: Services) => System)): SqsHandler {
+  return defineHandler(deployedRuntime, (runtime) => {
+    const system = typeof source === "function" ? source(runtime.services) : source;
+    const work = createWorker({ ...runtime, system, selection: select([system], within(system, runtime.choice)) });
+    return async (event, context) => {
+      const deadline = new AbortController();
+      const timer = setTimeout(() => deadline.abort(), context.getRemainingTimeInMillis() - ANSWER_MS);
+      try {
+        const failed = await work(messagesOf(event), deadline.signal);
+        if (deadline.signal.aborted) {
+          const message = `Out of time with ${failed.length} of ${event.Records.length} messages unfinished; they will come again. If this lasts, raise the function's memorySize or timeout.`;
+          runtime.report({ level: "warn", event: "failed", system: system.name, message });
+        }
+        return { batchItemFailures: failed.map((itemIdentifier) => ({ itemIdentifier })) };
+      } finally {
+        clearTimeout(timer);
+      }
+    };
+  });
+}
+
+function messagesOf(event: unknown): Incoming[] {
+  const { data, error } = eventSchema.safeParse(event);
+  if (error) {
+    throw new UserError(`This is no SQS event: ${firstIssue(error)}. The function's event.json shows the shape.`);
+  }
+  return data.Records.map(({ messageId, body, attributes }) => ({
+    id: messageId,
+    group: attributes?.MessageGroupId ?? "",
+    body,
+  }));
+}
+
+/** One choice of parts serves the whole stack, and a function holds only its own. */
+function within({ parts }: System, { only, write }: Choice): Choice {
+  const isOwn = (name: string): boolean => parts.some((part) => part.name === name);
+  return { only: only?.filter(isOwn), write: typeof write === "object" ? write.filter(isOwn) : write };
+}

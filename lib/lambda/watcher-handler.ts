@@ -1,0 +1,89 @@
+import { setMaxListeners } from "node:events";
+import { SQSClient } from "@aws-sdk/client-sqs";
+import type { Context } from "aws-lambda";
+import * as z from "zod";
+import { clientConfig } from "../aws/client-config.ts";
+import { createSqsQueue } from "../aws/sqs-queue.ts";
+import type { System } from "../core/system.ts";
+import { DEFAULT_RESYNC_MS } from "../engine/clock.ts";
+import type { Reporter } from "../engine/ports.ts";
+import { select } from "../engine/selection.ts";
+import { LEASE_MS, readLease } from "../engine/watcher/lease.ts";
+import { runWatcher } from "../engine/watcher/watcher.ts";
+import { deployedRuntime } from "./deployed.ts";
+import { readEnvironment } from "./environment.ts";
+import { defineHandler, type Handler, type WatcherRuntime } from "./handler.ts";
+import { shiftAt } from "./shift.ts";
+
+/** Time to send what is held and save the cursors. */
+const HANDOVER_MS = 30_000;
+const HOLDER_PREFIX = "lambda/";
+
+/** A scheduled event. `detail.seconds` cuts short a run that is started by hand. */
+const eventSchema = z.object({ detail: z.object({ seconds: z.number().positive() }) });
+
+export interface WatcherResult {
+  /** Whether this invocation held the lease. */
+  readonly watched: boolean;
+}
+
+export type WatcherHandler = Handler<unknown, WatcherResult, WatcherRuntime>;
+
+export function watcherHandler(systems: () => readonly System[]): WatcherHandler {
+  return defineHandler(deployedWatcher, (runtime) => {
+    const all = systems();
+    const selection = select(all, runtime.choice);
+    return async (event, context) => {
+      const { clock } = runtime;
+      const now = clock.now();
+      const shift = shiftAt(now);
+      const active = await activeWatcher(runtime);
+      // A watcher that is a process has no shift, and needs no relief.
+      if (active && !(shift.relieves && active.startsWith(HOLDER_PREFIX))) return { watched: false };
+
+      const stop = new AbortController();
+      setMaxListeners(0, stop.signal);
+      let watched = false;
+      const report: Reporter = (line) => {
+        watched ||= line.event === "heartbeat" || line.event === "watching";
+        runtime.report(line);
+      };
+      const runMs = Math.min(shift.endsAt - now, allowedMs(event, context));
+      void clock.sleep(runMs, stop.signal).then(() => stop.abort());
+      void clock.sleep(shift.giveUpAt - now, stop.signal).then(() => watched || stop.abort());
+      const holder = HOLDER_PREFIX + context.awsRequestId;
+      try {
+        await runWatcher({ ...runtime, systems: all, selection, report, holder, signal: stop.signal });
+      } finally {
+        stop.abort();
+      }
+      return { watched };
+    };
+  });
+}
+
+function deployedWatcher(): WatcherRuntime {
+  const environment = readEnvironment();
+  const { ROLLCALL_TABLE: prefix, ROLLCALL_RESYNC_MINUTES: minutes } = environment;
+  const runtime = deployedRuntime(environment);
+  return {
+    ...runtime,
+    queue: createSqsQueue({ client: new SQSClient(clientConfig()), prefix, clock: runtime.clock }),
+    resyncMs: minutes === undefined ? DEFAULT_RESYNC_MS : minutes * 60_000 || Infinity,
+  };
+}
+
+function allowedMs(event: unknown, context: Context): number {
+  const remainingMs = context.getRemainingTimeInMillis();
+  const seconds = eventSchema.safeParse(event).data?.detail.seconds ?? Number.POSITIVE_INFINITY;
+  return Math.min(seconds * 1000, remainingMs - Math.min(HANDOVER_MS, remainingMs / 4));
+}
+
+/** Passes on the other's heartbeat, so that the alarms also cover a watcher whose output never reaches CloudWatch. */
+async function activeWatcher({ store, clock, report }: WatcherRuntime): Promise<string | undefined> {
+  const lease = await readLease(store);
+  if (!lease || lease.released || Math.abs(clock.now() - lease.renewedAt) >= LEASE_MS) return undefined;
+  const failures = Object.keys(lease.failing).length;
+  report({ level: "debug", event: "heartbeat", message: `${lease.holder} is the active watcher`, failures });
+  return lease.holder;
+}

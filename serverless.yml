@@ -1,0 +1,106 @@
+# The stack of docs/deploy.md. `npm run package` builds it offline into .serverless/, `npm run deploy` deploys it.
+# infra/stack adds the rest for the functions below: the table, queues, roles, access entries, alarms and dashboard.
+service: rollcall
+frameworkVersion: "4"
+configValidationMode: error
+
+plugins:
+  - ./infra/stack/plugin.mjs
+
+# Set these under your stage (`params.prod`), or for one command with `--param NAME=VALUE`. Lists are comma-separated.
+params:
+  default:
+    cluster: "" # The EKS cluster's name, and the cluster's key in the table. Required to deploy.
+    kubeconfigSecret: "" # For a cluster that is not EKS: the name or ARN of a secret that holds its kubeconfig.
+    subnets: "" # For a private endpoint: subnets that reach it,
+    securityGroups: "" # and security groups that it admits.
+    only: all # The parts that run.
+    write: none # The parts that may change the cluster.
+    releases: "" # A file that maps release images to {version, image}.
+    registry: true # Whether to ask registries about other release images.
+    registryMirrors: "" # SOURCE=MIRROR prefixes to try first.
+    registryCa: "" # A file with a further CA to trust for registries.
+    pullSecrets: false # Whether control-plane-version may read pull secrets.
+    concurrency: 5 # Instances of each function at most. This is what shields the API server.
+    resyncMinutes: 10 # How often every target is rebuilt; 0 for never.
+    watcherPod: false # Whether to add a role for the Deployment of infra/watcher.yaml.
+    alarmTopic: "" # An SNS topic's ARN. Default: a new topic.
+    existingTable: false # Whether to use the table that an earlier stack of this stage left behind.
+
+provider:
+  name: aws
+  runtime: nodejs24.x
+  architecture: arm64
+  stage: prod
+  memorySize: 512
+  timeout: 60
+  logRetentionInDays: 30
+  versionFunctions: false
+  environment:
+    ROLLCALL_TABLE: ${self:service}-${sls:stage}
+    ROLLCALL_CLUSTER: ${param:cluster}
+    ROLLCALL_KUBECONFIG_SECRET: ${param:kubeconfigSecret}
+    ROLLCALL_ONLY: ${param:only}
+    ROLLCALL_WRITE: ${param:write}
+
+package:
+  individually: true
+  excludeDevDependencies: false
+  patterns: ["!**"]
+
+custom:
+  fifo: &fifo
+    batchSize: 10
+    functionResponseType: ReportBatchItemFailures
+    maximumConcurrency: ${param:concurrency}
+
+# Each functions/NAME/handler.ts is bundled into build/NAME/, which becomes its artifact.
+functions:
+  fleet-status:
+    description: Rolls BundleDeployments up into Bundles, GitRepos, HelmOps, Clusters and ClusterGroups
+    handler: build/fleet-status/handler.handler
+    memorySize: 1024
+    role: FleetStatusRole
+    events:
+      - sqs: { <<: *fifo, arn: !GetAtt FleetStatusQueue.Arn }
+
+  control-plane-version:
+    description: Keeps the version history of HyperShift control planes
+    handler: build/control-plane-version/handler.handler
+    role: ControlPlaneVersionRole
+    events:
+      - sqs: { <<: *fifo, arn: !GetAtt ControlPlaneVersionQueue.Arn }
+
+  update-run:
+    description: Drives KubeFleet's staged update runs
+    handler: build/update-run/handler.handler
+    role: UpdateRunRole
+    events:
+      - sqs: { <<: *fifo, arn: !GetAtt UpdateRunQueue.Arn }
+
+  placement-status:
+    description: Computes KubeFleet's placement status and repairs duplicate envelopes
+    handler: build/placement-status/handler.handler
+    role: PlacementStatusRole
+    events:
+      - sqs: { <<: *fifo, arn: !GetAtt PlacementStatusQueue.Arn }
+
+  rollout-gate:
+    description: Says when a gated workload has really settled
+    handler: build/rollout-gate/handler.handler
+    role: RolloutGateRole
+    events:
+      - sqs: { <<: *fifo, arn: !GetAtt RolloutGateQueue.Arn }
+
+  watcher:
+    description: Sends the names of changed objects to the queues. One run is active, for up to 14 minutes
+    handler: build/watcher/handler.handler
+    timeout: 900
+    role: WatcherRole
+    # The next minute's run is the retry.
+    maximumRetryAttempts: 0
+    maximumEventAge: 60
+    environment:
+      ROLLCALL_RESYNC_MINUTES: ${param:resyncMinutes}
+    events:
+      - schedule: rate(1 minute)

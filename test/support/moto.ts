@@ -1,0 +1,131 @@
+// moto on loopback, behind a proxy that records every request and can play an outage.
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, writeFileSync } from "node:fs";
+import { createServer, request as forward } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { promisify } from "node:util";
+import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { SQSClient } from "@aws-sdk/client-sqs";
+import envPaths from "env-paths";
+import getPort from "get-port";
+import { queues, table } from "../../infra/stack/storage.ts";
+import { startReaper } from "../../lib/local/sandbox/reaper.ts";
+import { Server } from "../../lib/local/sandbox/server.ts";
+import { createSystems } from "../../lib/systems/index.ts";
+import type { Json } from "./sandbox.ts";
+
+export const REGION = "us-east-1";
+
+export interface AwsRequest {
+  /** The access key that signed it. Tests give each role its own. */
+  readonly caller: string;
+  /** As IAM names it, such as `sqs:SendMessageBatch`. */
+  readonly action: string;
+  readonly input: Json;
+  output?: Json;
+}
+
+async function findMoto(): Promise<string> {
+  if (process.env.ROLLCALL_MOTO) return process.env.ROLLCALL_MOTO;
+  const prefix = join(envPaths("rollcall", { suffix: "" }).cache, "moto-5.1.22");
+  const stamp = join(prefix, "installed");
+  if (!existsSync(stamp)) {
+    const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
+    await promisify(execFile)("micromamba", [...args, "moto=5.1.22", "flask", "flask-cors"]).catch((cause) => {
+      throw new Error("Cannot install moto. Put micromamba on PATH, or name moto_server in ROLLCALL_MOTO.", { cause });
+    });
+    writeFileSync(stamp, "");
+  }
+  return join(prefix, "bin", "moto_server");
+}
+
+export async function startMoto() {
+  const program = await findMoto();
+  const folder = mkdtempSync(join(tmpdir(), "rollcall-moto-"));
+  const reaper = await startReaper(folder);
+  const port = await getPort({ host: "127.0.0.1" });
+  const direct = `http://127.0.0.1:${port}`;
+  const ready = async () => (await fetch(`${direct}/moto-api/`)).ok;
+  const server = new Server({ program, args: ["-H", "127.0.0.1", "-p", String(port)], folder, reaper, ready });
+  await server.start();
+
+  const requests: AwsRequest[] = [];
+  /** Services, such as `sqs`, that answer 503 while they are in here. */
+  const down = new Set<string>();
+  const connections = new Map<string, Set<unknown>>();
+  const proxy = createServer(async (incoming, response) => {
+    const { method, url: path, headers } = incoming;
+    const body = await buffer(incoming).catch(() => Buffer.alloc(0));
+    const [caller = "", , , service = ""] = /Credential=(\S+)/.exec(headers.authorization ?? "")?.[1]?.split("/") ?? [];
+    if (down.has(service)) return void response.writeHead(503).end('{"__type":"ServiceUnavailable"}');
+    const operation = String(headers["x-amz-target"] ?? "").split(".")[1];
+    const request: AwsRequest = {
+      caller,
+      action: `${service}:${operation}`,
+      input: operation && JSON.parse(`${body}`),
+    };
+    if (operation) requests.push(request);
+    connections.set(caller, (connections.get(caller) ?? new Set()).add(incoming.socket));
+    const outgoing = forward({ host: "127.0.0.1", port, method, path, headers, agent: false }, async (answer) => {
+      const bytes = await buffer(answer).catch(() => Buffer.alloc(0));
+      if (operation && answer.statusCode === 200 && bytes.length > 0) request.output = JSON.parse(`${bytes}`);
+      // moto closes every connection, which AWS does not.
+      response.writeHead(answer.statusCode ?? 502, { ...answer.headers, connection: "keep-alive" }).end(bytes);
+    });
+    outgoing.on("error", () => response.destroy()).end(body);
+  });
+  proxy.keepAliveTimeout = 600_000;
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const endpoint = `http://127.0.0.1:${(proxy.address() as Json).port}`;
+  const config = { endpoint: direct, region: REGION, credentials: { accessKeyId: "test", secretAccessKey: "test" } };
+
+  /** For services that the project has no client of. moto checks no signature, and routes by its scope. */
+  async function call(service: string, method: string, path: string, body?: Json): Promise<string> {
+    const authorization = `AWS4-HMAC-SHA256 Credential=test/20260101/${REGION}/${service}/aws4_request`;
+    const response = await fetch(direct + path, { method, headers: { authorization }, body });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${service} ${method} ${path}: ${response.status} ${text.slice(0, 1000)}`);
+    return text;
+  }
+
+  async function createStack(StackName: string, Resources: Json): Promise<void> {
+    const TemplateBody = JSON.stringify({ Resources });
+    await call("cloudformation", "POST", "/", new URLSearchParams({ Action: "CreateStack", StackName, TemplateBody }));
+  }
+
+  return {
+    requests,
+    down,
+    call,
+    createStack,
+    /** These two bypass the proxy. */
+    sqs: new SQSClient(config),
+    dynamo: new DynamoDBClient(config),
+    config,
+    connectionsOf: (caller: string) => connections.get(caller)?.size ?? 0,
+    /** For a process that should reach nothing but this emulator. */
+    env: (caller = "test") => ({
+      AWS_ENDPOINT_URL: endpoint,
+      AWS_REGION: REGION,
+      AWS_ACCESS_KEY_ID: caller,
+      AWS_SECRET_ACCESS_KEY: "dummy-secret-key",
+      AWS_EC2_METADATA_DISABLED: "true",
+    }),
+    /** The stack's table and queues under this name, which is what `--table` takes. */
+    createStorage(name: string): Promise<void> {
+      const stack = { name } as Json;
+      const all = createSystems().map((system) => queues(stack, { name: system.name, timeoutSeconds: 60, groups: [] }));
+      return createStack(name, Object.assign(table(stack), ...all));
+    },
+    async stop(): Promise<void> {
+      proxy.close().closeAllConnections();
+      await server.stop();
+      await reaper.close();
+    },
+  };
+}
+
+export type Moto = Awaited<ReturnType<typeof startMoto>>;
