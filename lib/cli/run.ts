@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { DEFAULT_RESYNC_MS, systemClock } from "../engine/clock.ts";
 import { describeSelection, select } from "../engine/selection.ts";
 import { connect, openStore } from "./connect.ts";
-import { holderIsGone, processHolder, stopSignal } from "./lifetime.ts";
+import { holderIsGone, keepHeapSmall, processHolder, stopSignal } from "./lifetime.ts";
 import { logReport, say } from "./log.ts";
 import {
   type ClusterFlags,
@@ -54,6 +54,7 @@ async function run(flags: RunFlags): Promise<void> {
     const { namespace, resync: resyncMs } = flags;
     await preflight(cluster, systems, selection, namespace);
     say("info", `${connection.context} (${connection.server}): ${describeSelection(selection)}`);
+    keepHeapSmall();
     const lease = { holder: processHolder(), isGone: holderIsGone };
     await runPipeline({
       systems,

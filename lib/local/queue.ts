@@ -5,7 +5,7 @@ import type { Worker } from "../engine/worker.ts";
 
 export interface LocalQueueOptions {
   readonly clock: Clock;
-  /** Groups in work at once, for each system. */
+  /** Groups in work at once, for each system. The default is that of the stack: five functions with ten messages each. */
   readonly concurrency?: number;
   /** How long a failed message blocks its group. */
   readonly redeliverMs?: number;
@@ -31,7 +31,7 @@ export class LocalQueue implements Queue {
   /** `workers` is by system. */
   constructor(
     workers: ReadonlyMap<string, Worker>,
-    { clock, concurrency = 16, redeliverMs = 2_000 }: LocalQueueOptions,
+    { clock, concurrency = 50, redeliverMs = 2_000 }: LocalQueueOptions,
   ) {
     this.#options = { clock, concurrency, redeliverMs };
     this.#lanes = new Map(

@@ -13,8 +13,8 @@ import type { Position } from "./lease.ts";
  * `holdMs` at most. Each hold that runs out moves the target a step down, so a storm costs a few passes.
  */
 const PACES = [
-  { quietMs: 50, holdMs: 1_000 },
-  { quietMs: 150, holdMs: 4_000 },
+  { quietMs: 120, holdMs: 1_000 },
+  { quietMs: 250, holdMs: 4_000 },
   { quietMs: 400, holdMs: 15_000 },
 ] as const;
 /** A target that has been still for this long starts again at the top. */

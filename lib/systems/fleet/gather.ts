@@ -1,5 +1,5 @@
 // Who each parent's children are.
-import { describe, type Name, type Ref, refTo } from "../../core/objects.ts";
+import { describe, type Name, pathOf, type Ref, refTo } from "../../core/objects.ts";
 import type { Checkpoint } from "../../core/plan.ts";
 import { findCondition } from "../../core/schema.ts";
 import type { Selector } from "../../core/selector.ts";
@@ -25,9 +25,17 @@ export function deploymentsOf(reader: Reader, label: string, parent: Name): Prom
 
 export function bundlesOf(
   reader: Reader,
-  { namespace, name }: { namespace: string; name: string },
+  repo: { namespace: string; name: string },
+  deployments: readonly Deployment[],
 ): Promise<Ledger<SourceBundle>> {
+  const { namespace, name } = repo;
+  // The Bundle of a changed deployment is being written about now. Catching that saves a second write of the GitRepo.
+  const changed = new Set(reader.changed.filter(({ kind }) => kind === BUNDLE_DEPLOYMENT.kind).map(pathOf));
+  const suspects = deployments
+    .filter((deployment) => deployment.bundle && changed.has(pathOf(deployment)))
+    .map(({ bundle }) => ({ namespace, name: bundle }));
   return readLedger(reader, {
+    suspects,
     kind: BUNDLE,
     schema: conditioned,
     namespace,

@@ -22,6 +22,8 @@ export interface Children<T extends object, Entry extends Name> {
   readonly schema: z.ZodType<T>;
   readonly namespace?: string;
   readonly selector?: Selector;
+  /** Children that have probably changed, though no message has said so yet. */
+  readonly suspects?: readonly Name[];
   /** Plain JSON. */
   entryOf(child: Seen<T>): Entry;
 }
@@ -55,7 +57,7 @@ export async function readLedger<T extends object, Entry extends Name>(
     (change) => change.kind === kind && newerVersion(change.resourceVersion, head.listed) !== head.listed,
   );
   const seen = changes.map((change) => change.resourceVersion).reduce(newerVersion, head.seen);
-  const names = [...new Map(changes.map((change) => [pathOf(change), change])).values()];
+  const names = [...new Map([...changes, ...(children.suspects ?? [])].map((name) => [pathOf(name), name])).values()];
   const pages = Array.from({ length: head.pages }, (_, index) => reader.checkpoint?.[`${kind}/${index}`]);
   const size = pages.reduce((sum: number, page) => sum + unpack(page).length, 0);
   const isOutgrown = size > 2 * head.pages * ENTRIES_PER_PAGE;

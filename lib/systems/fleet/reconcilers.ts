@@ -62,7 +62,7 @@ export const gitRepos: Reconciler = reconciler({
   async gather(repo, reader) {
     if (repo.metadata.deletionTimestamp || !repo.spec.repo) return undefined;
     const deployments = await deploymentsOf(reader, LABELS.gitRepo, repo.metadata);
-    return { repo, deployments, bundles: await bundlesOf(reader, repo.metadata) };
+    return { repo, deployments, bundles: await bundlesOf(reader, repo.metadata, deployments.entries) };
   },
   decide(inputs, nowMs) {
     if (!inputs) return {};
