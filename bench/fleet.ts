@@ -12,7 +12,8 @@ async function measure(clusters: number) {
     const single = await drive(sandbox, clusters, "single", "--k", 10, ...watched);
     const storm = await drive(sandbox, clusters, "storm", ...watched);
     const memory = peakMiB(rollcall.pid);
-    await rollcall.stop();
+    const { stderr } = await rollcall.stop();
+    for (const warning of stderr.match(/(warning|error): .*/g) ?? []) console.log(warning);
     return { settle, single, storm, memory, floors: await drive(sandbox, clusters, "floors") };
   } finally {
     await sandbox.stop();

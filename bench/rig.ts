@@ -3,13 +3,14 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { type Sandbox, startSandbox } from "../lib/local/sandbox/index.ts";
+import type { Sandbox } from "../lib/local/sandbox/index.ts";
 import { type Running, spawnCli } from "../test/support/cli.ts";
+import { startTestSandbox, type TestSandbox } from "../test/support/sandbox.ts";
 
 const shared = resolve(process.env.ROLLCALL_SHARED ?? "../shared");
 
-export function startFleetSandbox(): Promise<Sandbox> {
-  return startSandbox({ crds: [join(shared, "crds", "fleet.yaml")] });
+export function startFleetSandbox(): Promise<TestSandbox> {
+  return startTestSandbox({ crds: [join(shared, "crds", "fleet.yaml")] });
 }
 
 export function startRollcall(sandbox: Sandbox): Running {
