@@ -29,7 +29,9 @@ const folderOf = (file: string, depth = 0) => file.split("/")[depth] ?? "";
 const rowOf = (file: string) => LAYERS.findIndex((row) => row.includes(folderOf(file)));
 
 test("every folder has its layer", () => {
-  expect([...new Set(inLib.flatMap(({ file, to }) => [folderOf(file), folderOf(to)]))].sort()).toEqual(LAYERS.flat().sort());
+  expect([...new Set(inLib.flatMap(({ file, to }) => [folderOf(file), folderOf(to)]))].sort()).toEqual(
+    LAYERS.flat().sort(),
+  );
 });
 
 test("imports run one way", () => {

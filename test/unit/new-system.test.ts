@@ -18,7 +18,8 @@ async function exampleSystem() {
 test("the system of docs/new-system.md follows a Member from one Team to another", async () => {
   const systems = [await exampleSystem()];
   const cluster = new MemoryCluster();
-  const put = (kind: string, name: string, labels = {}) => cluster.apply({ apiVersion: "example.com/v1", kind, metadata: { namespace: "club", name, labels } });
+  const put = (kind: string, name: string, labels = {}) =>
+    cluster.apply({ apiVersion: "example.com/v1", kind, metadata: { namespace: "club", name, labels } });
   const counts = () => cluster.objects().flatMap(({ status }) => status ?? []);
   put("Team", "red");
   put("Team", "blue");
@@ -26,7 +27,14 @@ test("the system of docs/new-system.md follows a Member from one Team to another
 
   const stop = new AbortController();
   const parts = { systems, selection: select(systems, { write: true }), cluster, store: new MemoryStore() };
-  const running = runPipeline({ ...parts, clock: systemClock, report() {}, holder: "test", resyncMs: Infinity, signal: stop.signal });
+  const running = runPipeline({
+    ...parts,
+    clock: systemClock,
+    report() {},
+    holder: "test",
+    resyncMs: Infinity,
+    signal: stop.signal,
+  });
   onTestFinished(() => {
     stop.abort();
     return running;
