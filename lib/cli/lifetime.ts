@@ -39,7 +39,7 @@ export function holderIsGone(holder: string): boolean {
 
 /**
  * V8 sizes its heap by the machine's memory and lets garbage grow to several times what is live, which would double
- * the resident size. Call this once the modules are loaded.
+ * the resident size. Call this first: a heap that has grown stays so.
  */
 export function keepHeapSmall(): void {
   setFlagsFromString("--semi-space-growth-factor=1");

@@ -43,6 +43,7 @@ export function runCommand(): Command {
 }
 
 async function run(flags: RunFlags): Promise<void> {
+  keepHeapSmall();
   const signal = stopSignal();
   const { cluster, connection } = await connect(flags);
   const { preflight } = await import("./preflight.ts");
@@ -54,7 +55,6 @@ async function run(flags: RunFlags): Promise<void> {
     const { namespace, resync: resyncMs } = flags;
     await preflight(cluster, systems, selection, namespace);
     say("info", `${connection.context} (${connection.server}): ${describeSelection(selection)}`);
-    keepHeapSmall();
     const lease = { holder: processHolder(), isGone: holderIsGone };
     await runPipeline({
       systems,

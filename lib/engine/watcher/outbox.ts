@@ -10,7 +10,7 @@ import type { Position } from "./lease.ts";
 
 /**
  * The first event for a target goes at once. Those that follow are held until none has come for `quietMs`, or for
- * `holdMs` at most. Each hold that runs out moves the target a step down, so a storm costs a few passes.
+ * `holdMs` at most. Each hold moves the target a step down, so a storm costs a few passes.
  */
 const PACES = [
   { quietMs: 120, holdMs: 1_000 },
@@ -125,7 +125,7 @@ export class Outbox {
       heldMs += waitMs;
       waitMs = burst.lastEventAt === lastEventAt ? 0 : Math.min(quietMs, burst.lastEventAt + quietMs - clock.now());
     }
-    if (heldMs >= holdMs) burst.pace += 1;
+    burst.pace += 1;
     this.#release(draft);
   }
 
