@@ -34,25 +34,25 @@ interface Condition {
   readonly ExpressionAttributeValues: Attributes;
 }
 
+const KNOWN_FORMATS = ["#f <= :f", "attribute_not_exists(#f)"];
+
+function revisionClause(expect: string | null): [string, Attributes] {
+  if (expect === null) return ["attribute_not_exists(pk)", {}];
+  // A damaged item, which is read as having the empty revision.
+  if (expect === "") return ["attribute_exists(pk) AND NOT attribute_type(revision, :s)", { ":s": { S: "S" } }];
+  return ["revision = :expected", { ":expected": { S: expect } }];
+}
+
 /** `own` is the revision being written: finding it means that the SDK is repeating a put whose reply was lost. */
 function conditionFor(expect: string | null | undefined, own?: string): Condition {
-  const knownFormat = "(attribute_not_exists(#f) OR #f <= :f)";
-  const values: Attributes = { ":f": { N: String(FORMAT) } };
-  const accepted: string[] = [];
-  if (expect === null) accepted.push("attribute_not_exists(pk)");
-  // A damaged item, which is read as having the empty revision.
-  else if (expect === "") accepted.push("attribute_exists(pk) AND NOT attribute_type(revision, :s)");
-  else if (expect !== undefined) accepted.push("revision = :expected");
-  if (expect === "") values[":s"] = { S: "S" };
-  if (expect) values[":expected"] = { S: expect };
-  if (expect !== undefined && own) {
-    accepted.push("revision = :own");
-    values[":own"] = { S: own };
-  }
+  const [clause, values] = expect === undefined ? [] : revisionClause(expect);
+  // Multiplied out, because brackets make dynalite's parser several times slower.
+  const accepted = KNOWN_FORMATS.map((format) => (clause ? `${clause} AND ${format}` : format));
+  const repeated = clause && own ? { ":own": { S: own } } : undefined;
   return {
-    ConditionExpression: accepted.length > 0 ? `${knownFormat} AND (${accepted.join(" OR ")})` : knownFormat,
+    ConditionExpression: [...accepted, ...(repeated ? ["revision = :own"] : [])].join(" OR "),
     ExpressionAttributeNames: { "#f": "format" },
-    ExpressionAttributeValues: values,
+    ExpressionAttributeValues: { ":f": { N: String(FORMAT) }, ...values, ...repeated },
   };
 }
 

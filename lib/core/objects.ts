@@ -93,7 +93,11 @@ export function describe(ref: Ref): string {
   return `${ref.kind} ${pathOf(ref)}`;
 }
 
-/** The newer of two resourceVersions of one kind. They are decimal and may exceed 2^53. */
+/** Compares resourceVersions of one kind. They are decimal and may exceed 2^53. */
+export function isNewer(a: string, b: string): boolean {
+  return a.length > b.length || (a.length === b.length && a > b);
+}
+
 export function newerVersion(a: string, b: string): string {
-  return a.length > b.length || (a.length === b.length && a > b) ? a : b;
+  return isNewer(a, b) ? a : b;
 }

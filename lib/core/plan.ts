@@ -7,6 +7,8 @@ export interface Plan {
   readonly steps?: readonly (Step | LaterSteps)[];
   /** Handed to the target's next pass. Absent means none. */
   readonly checkpoint?: Checkpoint | undefined;
+  /** By kind, a resourceVersion up to which every change is accounted for. Messages about those need no pass. */
+  readonly covers?: Readonly<Record<string, string>> | undefined;
   /** Epoch milliseconds at which time alone makes another pass necessary. */
   readonly wakeAt?: number | undefined;
   readonly findings?: readonly Finding[];

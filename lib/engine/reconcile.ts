@@ -1,8 +1,8 @@
 // One target's turn: load its state, plan, write, and save what the next turn needs.
 import { messageOf, UserError } from "../core/errors.ts";
-import { describe, type Ref } from "../core/objects.ts";
+import { describe, isNewer, type Ref } from "../core/objects.ts";
 import type { Checkpoint, Finding, Plan } from "../core/plan.ts";
-import type { Reconciler } from "../core/system.ts";
+import type { Change, Reconciler } from "../core/system.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { backoffMs } from "./clock.ts";
 import type { Message } from "./message.ts";
@@ -43,7 +43,7 @@ export interface Outcome {
   failure?: { readonly message: string; readonly failures: number; readonly retryAt?: number | undefined };
 }
 
-/** Never rejects. Resolves to undefined if the messages were only the echo of our own write. */
+/** Never rejects. Resolves to undefined if the messages held only the echo of our own write, or changes already covered. */
 export function reconcile(
   context: Context,
   reconciler: Reconciler,
@@ -74,7 +74,7 @@ class Turn {
       const loaded = await loadState(this.context.store, this.#partition);
       this.#loaded = loaded;
       this.#state = { ...loaded.state };
-      if (this.#isEcho()) return undefined;
+      if (this.#isOldNews()) return undefined;
       // A failed turn has not added its changes to the checkpoint.
       const rebuild = this.#state.failing || this.messages.some((message) => message.rebuild);
       const checkpoint = rebuild ? undefined : await this.context.checkpoints.load(this.#partition, this.#state.pages);
@@ -86,15 +86,13 @@ class Turn {
     return this.#outcome;
   }
 
-  #isEcho(): boolean {
-    const { echo } = this.#state;
-    const self = describe(this.target);
-    return this.messages.every(
-      ({ rebuild, changed }) =>
-        !rebuild &&
-        changed.length > 0 &&
-        changed.every((change) => change.resourceVersion === echo && describe(change) === self),
-    );
+  #isOldNews(): boolean {
+    const { echo, covers } = this.#state;
+    const isKnown = (change: Change): boolean =>
+      describe(change) === describe(this.target)
+        ? change.resourceVersion === echo
+        : !isNewer(change.resourceVersion, covers?.[change.kind] ?? "");
+    return this.messages.every(({ rebuild, changed }) => !rebuild && changed.length > 0 && changed.every(isKnown));
   }
 
   async #planAndWrite(checkpoint: Checkpoint | undefined): Promise<[Plan, Result] | undefined> {
@@ -131,6 +129,7 @@ class Turn {
 
     const state = this.#state;
     state.failing = undefined;
+    state.covers = plan.covers;
     state.pages = await checkpoints.save(this.#partition, state.pages, checkpoint, plan.checkpoint, clock.now());
     if (this.reconciler.ignoresEcho)
       state.echo = result.responses.get(describe(target))?.metadata.resourceVersion ?? state.echo;

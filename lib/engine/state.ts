@@ -22,6 +22,8 @@ const stateSchema = z.object({
   pages: z.record(z.string(), z.object({ digest: z.string(), value: z.unknown().optional() })).optional(),
   /** The resourceVersion that our last write gave the target. */
   echo: z.string().optional(),
+  /** As the last plan gave it. */
+  covers: z.record(z.string(), z.string()).optional(),
   /** By part and object, oldest first. */
   wrote: z.record(z.string(), lastWrite).optional(),
   spent: z.object({ bytes: z.number(), at: z.number() }).optional(),

@@ -8,16 +8,7 @@ import type { Clock, Queue } from "../ports.ts";
 import type { Health } from "./health.ts";
 import type { Position } from "./lease.ts";
 
-/**
- * The first event for a target goes at once. Those that follow are held until none has come for `quietMs`, or for
- * `holdMs` at most. Each hold moves the target a step down, so a storm costs a few passes.
- */
-const PACES = [
-  { quietMs: 120, holdMs: 1_000 },
-  { quietMs: 250, holdMs: 4_000 },
-  { quietMs: 400, holdMs: 15_000 },
-] as const;
-/** A target that has been still for this long starts again at the top. */
+/** A burst is over once its target has been still for this long. */
 const CALM_MS = 1_000;
 /** Past this many names a rebuild is cheaper, and bounds memory while the queue is down. */
 const MAX_CHANGES = 20_000;
@@ -32,7 +23,7 @@ interface Draft {
 }
 
 interface Burst {
-  pace: number;
+  events: number;
   lastEventAt: number;
 }
 
@@ -106,8 +97,9 @@ export class Outbox {
       if (now - lastEventAt < CALM_MS) break;
       this.#bursts.delete(other);
     }
-    const burst = this.#bursts.get(key) ?? { pace: 0, lastEventAt: -Infinity };
+    const burst = this.#bursts.get(key) ?? { events: 0, lastEventAt: -Infinity };
     const isClose = now - burst.lastEventAt < paceOf(burst).quietMs;
+    burst.events += 1;
     burst.lastEventAt = now;
     this.#bursts.delete(key);
     this.#bursts.set(key, burst);
@@ -116,16 +108,16 @@ export class Outbox {
 
   async #hold(draft: Draft, burst: Burst): Promise<void> {
     const { clock } = this.#options;
-    const { quietMs, holdMs } = paceOf(burst);
+    const { holdMs } = paceOf(burst);
     // Time is counted in sleeps, so that a step of the wall clock cannot stretch a hold.
     let heldMs = 0;
-    for (let waitMs: number = quietMs; waitMs > 0 && heldMs < holdMs; ) {
+    for (let waitMs = paceOf(burst).quietMs; waitMs > 0 && heldMs < holdMs; ) {
       const { lastEventAt } = burst;
       await clock.sleep(waitMs);
       heldMs += waitMs;
+      const { quietMs } = paceOf(burst);
       waitMs = burst.lastEventAt === lastEventAt ? 0 : Math.min(quietMs, burst.lastEventAt + quietMs - clock.now());
     }
-    burst.pace += 1;
     this.#release(draft);
   }
 
@@ -168,6 +160,14 @@ export class Outbox {
   }
 }
 
-function paceOf({ pace }: Burst): (typeof PACES)[number] {
-  return PACES[pace] ?? PACES[2];
+/**
+ * A target's first event goes at once. Those that follow are held until none has come for `quietMs`, or for `holdMs` at
+ * most. Both grow with the burst, so that a small one shows quickly and a storm costs only a few passes.
+ */
+function paceOf({ events }: Burst): { quietMs: number; holdMs: number } {
+  return { quietMs: clamp(events / 4, 120, 500), holdMs: clamp(events * 60, 1_000, 15_000) };
+}
+
+function clamp(value: number, least: number, most: number): number {
+  return Math.min(most, Math.max(least, value));
 }

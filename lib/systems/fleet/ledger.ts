@@ -1,8 +1,8 @@
 // A parent's record of what it needs from each child, kept as its checkpoint, so that one change costs one read.
 import pLimit from "p-limit";
 import type * as z from "zod";
-import { type Kind, type Name, newerVersion, pathOf } from "../../core/objects.ts";
-import type { Checkpoint } from "../../core/plan.ts";
+import { isNewer, type Kind, type Name, newerVersion, pathOf } from "../../core/objects.ts";
+import type { Checkpoint, Plan } from "../../core/plan.ts";
 import type { Seen } from "../../core/schema.ts";
 import { matches, type Selector } from "../../core/selector.ts";
 import type { Reader } from "../../core/system.ts";
@@ -32,6 +32,7 @@ export interface Ledger<Entry> {
   /** In no particular order. */
   readonly entries: readonly Entry[];
   readonly checkpoint: Checkpoint;
+  readonly covers: Plan["covers"];
 }
 
 interface Head {
@@ -54,7 +55,7 @@ export async function readLedger<T extends object, Entry extends Name>(
   if (head?.scope !== scopeOf(children)) return listAll(reader, children, undefined);
 
   const changes = reader.changed.filter(
-    (change) => change.kind === kind && newerVersion(change.resourceVersion, head.listed) !== head.listed,
+    (change) => change.kind === kind && isNewer(change.resourceVersion, head.listed),
   );
   const seen = changes.map((change) => change.resourceVersion).reduce(newerVersion, head.seen);
   const names = [...new Map([...changes, ...(children.suspects ?? [])].map((name) => [pathOf(name), name])).values()];
@@ -115,6 +116,7 @@ async function getNamed<T extends object, Entry extends Name>(
 function ledgerOf<Entry extends Name>({ kind }: Kind, head: Head, pages: readonly unknown[]): Ledger<Entry> {
   return {
     entries: pages.flatMap((page) => unpack<Entry>(page)),
+    covers: { [kind]: head.listed },
     checkpoint: Object.fromEntries([[kind, head], ...pages.map((page, index) => [`${kind}/${index}`, page])]),
   };
 }

@@ -42,11 +42,12 @@ export const bundles: Reconciler = reconciler({
   },
   decide(inputs, nowMs) {
     if (!inputs) return {};
-    const { bundle, entries, checkpoint } = inputs;
+    const { bundle, entries, checkpoint, covers } = inputs;
     const keys = resourceKey(entries);
     const fields = { resourceKey: keys.length > 0 ? keys : undefined };
     return {
       checkpoint,
+      covers,
       steps: [
         update("bundle", BUNDLE, bundle.raw, bundleStatus(bundle, entries, nowMs)),
         { verb: "update", section: "status", part: "resource-key", kind: BUNDLE, object: bundle.raw, fields },
@@ -69,6 +70,7 @@ export const gitRepos: Reconciler = reconciler({
     const { repo, deployments, bundles } = inputs;
     return {
       checkpoint: { ...deployments.checkpoint, ...bundles.checkpoint },
+      covers: { ...deployments.covers, ...bundles.covers },
       steps: [update("gitrepo", GIT_REPO, repo.raw, gitRepoStatus(repo, deployments.entries, bundles.entries, nowMs))],
     };
   },
@@ -84,8 +86,8 @@ export const helmOps: Reconciler = reconciler({
   },
   decide(inputs, nowMs) {
     if (!inputs) return {};
-    const { helmOp, entries, checkpoint } = inputs;
-    return { checkpoint, steps: [update("helmop", HELM_OP, helmOp.raw, helmOpStatus(helmOp, entries, nowMs))] };
+    const { helmOp, entries, checkpoint, covers } = inputs;
+    return { checkpoint, covers, steps: [update("helmop", HELM_OP, helmOp.raw, helmOpStatus(helmOp, entries, nowMs))] };
   },
 });
 
@@ -103,6 +105,7 @@ export const clusters: Reconciler = reconciler({
     const { cluster, deployments, owners } = inputs;
     return {
       checkpoint: { ...deployments.checkpoint, ...owners.checkpoint },
+      covers: deployments.covers,
       steps: [
         update("cluster", CLUSTER, cluster.raw, clusterStatus(cluster, deployments.entries, owners.exists, nowMs)),
       ],
@@ -127,6 +130,7 @@ export const clusterGroups: Reconciler = reconciler({
       };
     return {
       checkpoint: members?.checkpoint,
+      covers: members?.covers,
       steps: [update("cluster-group", CLUSTER_GROUP, group.raw, groupStatus(group, members?.entries ?? [], nowMs))],
     };
   },
