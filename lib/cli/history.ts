@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { UserError } from "../core/errors.ts";
 import { parseKindName } from "../core/names.ts";
 import type { Name } from "../core/objects.ts";
@@ -7,10 +7,11 @@ import { HOSTED_CLUSTER } from "../systems/hypershift/kinds.ts";
 import { connect, openStore } from "./connect.ts";
 import { say } from "./log.ts";
 import { type ClusterFlags, examples, type StoreFlags, withClusterFlags, withStoreFlags } from "./options.ts";
+import { formatOption, printJson, printLines } from "./output.ts";
 import { loadServices, type ServiceFlags, withServiceFlags } from "./services.ts";
 
 interface HistoryFlags extends ClusterFlags, StoreFlags, ServiceFlags {
-  readonly output: "table" | "json";
+  readonly output: "text" | "json";
   readonly id?: string;
 }
 
@@ -19,7 +20,7 @@ export function historyCommand(): Command {
     .summary("show which control-plane versions a hosted cluster has run")
     .description("Show the archive, newest first. It also works for a cluster that no longer exists.")
     .argument("<hostedcluster/name>", "the cluster")
-    .addOption(new Option("-o, --output <format>", "the format").choices(["table", "json"]).default("table"))
+    .addOption(formatOption())
     .option("--id <id>", "the clusterID or infraID of an earlier cluster of this name")
     .configureHelp({ showGlobalOptions: true })
     .addHelpText(
@@ -56,10 +57,6 @@ async function nameOf(object: string, flags: HistoryFlags): Promise<Name> {
   return { namespace: flags.namespace || (await connect(flags)).connection.namespace, name };
 }
 
-function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
-}
-
 /** The archive is worth showing even when the API server cannot add to it. */
 function doingWithout(what: string): (error: unknown) => undefined {
   return (error) => {
@@ -88,7 +85,7 @@ async function show(object: string, flags: HistoryFlags): Promise<void> {
       asked &&
       live &&
       (await readPools(asked.reader, services, live, history).catch(doingWithout("no NodePools shown")));
-    process.stdout.write(`${historyText({ ...selected, exists: asked && live !== undefined, pools }, Date.now())}\n`);
+    await printLines([historyText({ ...selected, exists: asked && live !== undefined, pools }, Date.now())]);
   });
 }
 
@@ -102,7 +99,7 @@ async function exportAll(object: string | undefined, flags: HistoryFlags): Promi
       if (name) throw await notRecorded(store, name);
       say("warn", "This store holds no history. Check --state, --table and --cluster-name.");
     }
-    printJson(exported);
+    await printJson(exported);
   });
 }
 
@@ -113,6 +110,6 @@ async function importAll(file: string, flags: HistoryFlags): Promise<void> {
   const total = exported.clusters.reduce((sum, { history }) => sum + history.length, 0);
   await usingStore(flags, async (store) => {
     const changed = await importHistory(store, exported);
-    process.stdout.write(`Entries imported: ${changed}. Already recorded: ${total - changed}.\n`);
+    await printLines([`Entries imported: ${changed}. Already recorded: ${total - changed}.`]);
   });
 }

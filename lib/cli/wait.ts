@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import type { Verdict } from "../core/verdict.ts";
 import { printable, say } from "./log.ts";
 import { type ClusterFlags, duration, examples, withClusterFlags } from "./options.ts";
+import { printLines } from "./output.ts";
 import { loadServices, type ServiceFlags, withServiceFlags } from "./services.ts";
 
 interface WaitFlags extends ClusterFlags, ServiceFlags {
@@ -42,7 +43,7 @@ async function wait(object: string, flags: WaitFlags): Promise<void> {
   };
   try {
     const { message } = await waitFor(object, { ...flags, timeoutMs: flags.timeout, services, onChange });
-    process.stdout.write(`${printable(`${object} has settled: ${message}`)}\n`);
+    await printLines([printable(`${object} has settled: ${message}`)]);
   } catch (error) {
     if (!(error instanceof NotSettled && error.timedOut)) throw error;
     say("error", error.message);
