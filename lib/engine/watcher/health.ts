@@ -1,9 +1,10 @@
 import { messageOf } from "../../core/errors.ts";
-import type { Reporter } from "../ports.ts";
+import { ClusterError, type Reporter } from "../ports.ts";
 
-/** What is failing in one area of the watcher. An outage is reported when it starts and ends, not at each retry. */
+/** What is failing in one area of the watcher. An outage is reported at each new sort of cause, and when it ends. */
 export class Health {
   readonly #failing = new Map<string, string>();
+  readonly #told = new Set<string>();
 
   constructor(
     private readonly area: string,
@@ -16,7 +17,9 @@ export class Health {
   }
 
   failed(activity: string, error: unknown): void {
-    if (this.#failing.size === 0) {
+    const sort = error instanceof ClusterError ? error.reason : "other";
+    if (!this.#told.has(sort)) {
+      this.#told.add(sort);
       this.report({
         level: "warn",
         event: "watch-failed",
@@ -31,6 +34,7 @@ export class Health {
     const wasFailing = this.#failing.size > 0;
     for (const activity of activities) this.#failing.delete(activity);
     if (wasFailing && this.#failing.size === 0) {
+      this.#told.clear();
       this.report({ level: "info", event: "watching", system: this.area, message: `${this.area} has recovered` });
     }
   }
