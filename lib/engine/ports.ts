@@ -56,7 +56,7 @@ export interface Cluster {
   list(kind: Kind, options: ListOptions, visit: (object: KubeObject) => void): Promise<string>;
   /** Resolves when the server ends the watch or the signal fires. */
   watch(kind: Kind, options: WatchOptions, visit: (event: WatchEvent) => void): Promise<void>;
-  /** A JSON merge patch. A uid and resourceVersion in its metadata are preconditions. */
+  /** A JSON merge patch. A resourceVersion in its metadata is a precondition. So is a uid, but for a custom status. */
   patch(kind: Kind, name: Name, patch: Fields, subresource?: "status"): Promise<KubeObject>;
   create(kind: Kind, object: KubeObject): Promise<KubeObject>;
   /** Deletes this very object: its uid and resourceVersion are preconditions. */

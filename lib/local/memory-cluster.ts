@@ -1,6 +1,15 @@
 // A cluster in memory, for the simulation and for a demo without an API server.
 import { isDeepStrictEqual } from "node:util";
-import { describe, type Fields, type Kind, type KubeObject, type Name, refOf, resourceOf } from "../core/objects.ts";
+import {
+  describe,
+  type Fields,
+  type Kind,
+  type KubeObject,
+  type Name,
+  type ObjectMeta,
+  refOf,
+  resourceOf,
+} from "../core/objects.ts";
 import { applyMergePatch, timestamp } from "../core/values.ts";
 import { systemClock } from "../engine/clock.ts";
 import { type Clock, ClusterError, type ListOptions, type WatchEvent, type WatchOptions } from "../engine/ports.ts";
@@ -100,12 +109,21 @@ export class MemoryCluster extends SnapshotCluster {
   }
 
   override async patch(kind: Kind, name: Name, patch: Fields, subresource?: "status"): Promise<KubeObject> {
-    const before = this.#guarded(kind, name, patch.metadata as Partial<KubeObject["metadata"]> | undefined);
+    const { resourceVersion } = (patch.metadata ?? {}) as Partial<ObjectMeta>;
+    const before = this.#guarded(kind, name, resourceVersion ? { resourceVersion } : {});
     const patched = applyMergePatch(before, patch) as KubeObject;
+    // For the status of a custom resource the server drops the patch's metadata before it looks at the uid.
+    if (patched.metadata.uid !== before.metadata.uid && !(subresource && isCustom(kind))) {
+      throw new ClusterError("Refused", `The uid of ${describe(refOf(before))} is immutable.`);
+    }
     const { status, ...rest } = subresource
       ? { ...before, status: patched.status }
       : { ...patched, status: before.status };
     return this.commit(before, status === undefined ? rest : { ...rest, status }) ?? patched;
+  }
+
+  override create(kind: Kind, { status, metadata: { uid, ...metadata }, ...rest }: KubeObject): Promise<KubeObject> {
+    return super.create(kind, { ...rest, metadata });
   }
 
   override async delete(kind: Kind, object: KubeObject): Promise<void> {
@@ -153,7 +171,7 @@ export class MemoryCluster extends SnapshotCluster {
     return after;
   }
 
-  #guarded(kind: Kind, name: Name, { uid, resourceVersion }: Partial<KubeObject["metadata"]> = {}): KubeObject {
+  #guarded(kind: Kind, name: Name, { uid, resourceVersion }: Partial<ObjectMeta>): KubeObject {
     const stored = this.existing(kind, name);
     const { metadata } = stored;
     if (
@@ -168,6 +186,10 @@ export class MemoryCluster extends SnapshotCluster {
     if (Number(version) < this.#compacted) throw new ClusterError("Expired", `Too old resource version: ${version}.`);
     return this.#history.slice(Number(version) - (this.#history[0]?.version ?? 0) + 1);
   }
+}
+
+function isCustom({ group }: Kind): boolean {
+  return group.includes(".") && !group.endsWith(".k8s.io");
 }
 
 function atVersion(object: KubeObject, version: number): KubeObject {
