@@ -6,8 +6,8 @@ const env = {
   ROLLCALL_NO_REGISTRY: "1",
 };
 
-/** Suites that start servers. Their files run one at a time. */
-const serial = ["live", "conformance", "faults", "aws", "registry", "browser", "package"];
+/** Suites that start servers or keep a core busy. Their files run one at a time. */
+const serial = ["simulation", "live", "contract", "conformance", "faults", "aws", "registry", "browser", "package"];
 
 export default defineConfig({
   test: {

@@ -1,0 +1,62 @@
+// Once faults stop, every object becomes what `compute` gives, and stays so with no further write.
+import { mergePatchBetween } from "../../../lib/core/values.ts";
+import { computeFixedPoint } from "../../../lib/local/compute.ts";
+import type { Json } from "../../support/sandbox.ts";
+import type { Machinery } from "../moves.ts";
+import { nameOf } from "../world.ts";
+
+/** A silent watch is given up after 55 s. Leases, batches and slow requests all end sooner. */
+const RECOVERY_MS = 60_000;
+/** Longer than a watcher holds an event back, or a queue a failed message. */
+const QUIET_MS = 4_000;
+const MAX_ROUNDS = 100;
+
+/** Lets time pass until nothing happens and no timer is set. */
+async function rest({ world, network, installation }: Machinery): Promise<void> {
+  const { time, store, counts } = world;
+  const activity = () => [counts.write, counts.message, counts["state saved"]].join();
+  for (let round = 0; round < MAX_ROUNDS && !world.violation; round++) {
+    const before = activity();
+    await time.pass(QUIET_MS);
+    if (activity() !== before || installation.inWork > 0 || network.lateMessages > 0) continue;
+    const timers = (await store.query("timers")).map(({ value }: Json) => value.at);
+    if (timers.length === 0) return;
+    time.leap(Math.max(0, Math.min(...timers) - time.now()));
+  }
+  world.violate("convergence", "it never comes to rest");
+}
+
+async function compare({ world, cluster, installation }: Machinery): Promise<void> {
+  const { systems, selection } = installation.settings;
+  if (selection.write.size === 0) return;
+  const stored = cluster.objects();
+  const { objects, notices } = await computeFixedPoint(stored, { systems, nowMs: world.time.now() });
+  const wrong = objects.find((object) => !stored.includes(object));
+  const extra = stored.find((object) => !objects.includes(object));
+  const failure = notices.find(({ level }) => level === "error");
+  if (wrong)
+    world.violate(
+      "convergence",
+      `${nameOf(wrong)} lacks ${JSON.stringify(mergePatchBetween(cluster.find(wrong), wrong))}`,
+    );
+  else if (extra) world.violate("convergence", `${nameOf(extra)} should be gone`);
+  else if (failure) world.violate("convergence", failure.message);
+}
+
+export async function checkConvergence(on: Machinery, checkAtRest: () => void): Promise<void> {
+  const { world, installation } = on;
+  await world.time.pass(RECOVERY_MS);
+  await rest(on);
+  if (world.counts.restore) {
+    world.time.leap(installation.settings.resyncMs + world.worstSkewMs);
+    await world.time.pass(20_000);
+    await rest(on);
+  }
+  await compare(on);
+  checkAtRest();
+
+  // Neither time nor a rebuild of every target finds anything to write.
+  world.on("commit", ({ before, after }) => world.violate("rest", `${nameOf(before ?? after)} was written to again`));
+  await world.store.delete({ partition: "watcher", id: "lease" });
+  await world.time.pass(10_000);
+}

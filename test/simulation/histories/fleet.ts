@@ -1,0 +1,130 @@
+import type { Json } from "../../support/sandbox.ts";
+import type { Dice } from "../dice.ts";
+import type { History, Stage } from "../moves.ts";
+
+const HOME = "fleet-default";
+const BUNDLES = ["web", "db"];
+const REPOS = ["shop", "infra"];
+const PARENTS = ["Bundle", "GitRepo", "HelmOp", "Cluster", "ClusterGroup"];
+const label = (name: string) => `fleet.cattle.io/${name}`;
+
+function object(kind: string, name: string, { metadata, ...rest }: Json = {}): Json {
+  return { apiVersion: "fleet.cattle.io/v1alpha1", kind, metadata: { namespace: HOME, name, ...metadata }, ...rest };
+}
+
+const repoLabel = (dice: Dice) => ({ [label("repo-name")]: dice.pick(["shop", ...REPOS]) });
+const envLabel = (dice: Dice) => ({ env: dice.pick(["prod", "test"]) });
+
+function links(dice: Dice) {
+  const fromChart = dice.chance(0.25);
+  return {
+    [label("bundle-name")]: dice.pick(BUNDLES),
+    ...(fromChart ? { [label("repo-name")]: null } : repoLabel(dice)),
+    [label("fleet-helm-name")]: fromChart ? "chart" : null,
+  };
+}
+
+function report(dice: Dice): Json {
+  const resource = { apiVersion: "v1", kind: "ConfigMap", namespace: "shop", name: dice.pick(["a", "b"]) };
+  const [ready, nonModified] = [dice.chance(0.6), dice.chance(0.8)];
+  return {
+    appliedDeploymentID: dice.chance(0.85) ? "v1" : "v0",
+    ready,
+    nonModified,
+    resources: [resource],
+    nonReadyStatus: ready ? [] : [{ ...resource, summary: { state: "updating" } }],
+    modifiedStatus: nonModified ? [] : [{ ...resource, missing: true }],
+    resourceCounts: { desiredReady: 1, ready: Number(ready), notReady: Number(!ready) },
+  };
+}
+
+function deployment(dice: Dice, cluster: number, name: string, parents: Json = links(dice)): Json {
+  const labels = {
+    ...Object.fromEntries(Object.entries(parents).filter(([, value]) => value)),
+    [label("bundle-namespace")]: HOME,
+    [label("cluster")]: `c${cluster}`,
+    [label("cluster-namespace")]: HOME,
+  };
+  return object("BundleDeployment", name, {
+    metadata: { namespace: `cluster-${cluster}`, labels },
+    spec: { deploymentID: "v1", stagedDeploymentID: "v1" },
+    status: report(dice),
+  });
+}
+
+const anyDeployment = (dice: Dice) => deployment(dice, dice.below(3), `app-${dice.below(4)}`);
+
+function parents(dice: Dice): Json[] {
+  return [
+    ...BUNDLES.map((name) => object("Bundle", name, { metadata: { labels: repoLabel(dice) } })),
+    ...REPOS.map((name) => object("GitRepo", name, { spec: { repo: "r" }, status: { gitJobStatus: "Current" } })),
+    object("HelmOp", "chart"),
+    ...[0, 1].map((index) =>
+      object("Cluster", `c${index}`, {
+        metadata: { labels: envLabel(dice) },
+        status: { namespace: `cluster-${index}`, agent: { lastSeen: "2026-06-01T00:00:00Z" } },
+      }),
+    ),
+    object("ClusterGroup", "all", { spec: { selector: { matchLabels: envLabel(dice) } } }),
+  ];
+}
+
+/** A move that patches one object of these kinds. */
+const editing =
+  (kinds: string[], patch: (dice: Dice) => object) =>
+  ({ cluster, dice }: Stage) =>
+    cluster.edit(dice.pick(cluster.all(...kinds)), patch(dice));
+
+const agentReports = editing(["BundleDeployment"], (dice) => ({ status: report(dice) }));
+
+export const fleet: History = {
+  systems: ["fleet-status"],
+  begin({ cluster, dice }) {
+    for (const parent of parents(dice)) if (dice.chance(0.8)) cluster.put(parent);
+    for (let count = dice.below(8); count > 0; count--) cluster.put(anyDeployment(dice));
+    // Enough for a Cluster's ledger to read by name, and now and then for a Bundle's to fill more than one page.
+    const crowd = dice.weighted([0, 14, 210], (size) => (size > 200 ? 1 : 15));
+    const web = { [label("bundle-name")]: "web", [label("repo-name")]: "shop" };
+    for (let index = 0; index < crowd; index++)
+      cluster.put(deployment(dice, index < 14 ? 0 : index, `web-${index}`, web));
+  },
+  moves: {
+    "agent reports": [10, agentReports],
+    "many agents report": [2, (on) => Array.from({ length: 6 }, () => agentReports(on))],
+    "create deployment": [5, ({ cluster, dice }) => cluster.put(anyDeployment(dice))],
+    "delete deployment": [3, ({ cluster, dice }) => cluster.purge(dice.pick(cluster.all("BundleDeployment")))],
+    "move deployment": [3, editing(["BundleDeployment"], (dice) => ({ metadata: { labels: links(dice) } }))],
+    "malform deployment": [0.3, editing(["BundleDeployment"], () => ({ status: { ready: "yes" } }))],
+    "create parent": [3, ({ cluster, dice }) => cluster.put(dice.pick(parents(dice)))],
+    "delete parent": [2, ({ cluster, dice }) => cluster.purge(dice.pick(cluster.all(...PARENTS)))],
+    "move bundle": [1, editing(["Bundle"], (dice) => ({ metadata: { labels: repoLabel(dice) } }))],
+    "relabel cluster": [1, editing(["Cluster"], (dice) => ({ metadata: { labels: envLabel(dice) } }))],
+    "move cluster": [1, editing(["Cluster"], (dice) => ({ status: { namespace: `cluster-${dice.below(3)}` } }))],
+    "edit group": [1, editing(["ClusterGroup"], (dice) => ({ spec: { selector: { matchLabels: envLabel(dice) } } }))],
+    "poll repo": [
+      1,
+      editing(["GitRepo"], (dice) => ({ status: { gitJobStatus: dice.pick(["Current", "InProgress"]) } })),
+    ],
+    "clear repo": [0.5, editing(["GitRepo"], (dice) => ({ spec: { repo: dice.pick(["", "r"]) } }))],
+    "add condition": [
+      2,
+      ({ cluster, dice }) => {
+        const parent = dice.pick(cluster.all(...PARENTS));
+        const others = parent?.status?.conditions?.filter(({ type }: Json) => type !== "Processed") ?? [];
+        const conditions = [{ type: "Processed", status: "True", message: cluster.version }, ...others];
+        cluster.edit(parent, { status: { conditions } });
+      },
+    ],
+    "rival writes": [
+      1,
+      ({ cluster, dice, world }) => {
+        world.count("rival");
+        cluster.edit(cluster.all(...PARENTS)[dice.below(2)], { status: { summary: { ready: 99 } } });
+      },
+    ],
+  },
+  end({ cluster }) {
+    for (const broken of cluster.all("BundleDeployment").filter(({ status }) => status.ready === "yes"))
+      cluster.edit(broken, { status: { ready: true } });
+  },
+};
