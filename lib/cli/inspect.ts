@@ -1,4 +1,6 @@
 // What `status`, `diff` and `report` share: their flags, and the way from those to the truth.
+import { existsSync } from "node:fs";
+import type { Kind } from "../core/objects.ts";
 import { type Command, Option } from "commander";
 import { parseKindName } from "../core/names.ts";
 import { reconcilersOf, select } from "../engine/selection.ts";
@@ -33,10 +35,12 @@ export function withInspectFlags(command: Command): Command {
   return withStoreFlags(withServiceFlags(command));
 }
 
-export interface Inspection extends Truth {
+interface Inspection extends Truth {
   /** What was looked at, in a few words. */
   readonly title: string;
   readonly nowMs: number;
+  /** The KIND/NAME that was asked for, if any. */
+  readonly target: string | undefined;
 }
 
 type Origin = Pick<Question, "source" | "namespace"> & { readonly name: string; readonly warnings: string[] };
@@ -56,6 +60,14 @@ async function fromCluster(flags: InspectFlags, named: boolean): Promise<Origin>
   return { source: cluster, namespace, name: connection.context, warnings: [] };
 }
 
+/** `-f` takes any number of paths, so in `-f dump.yaml bundle/web` it has swallowed the object's name. */
+function trailingTarget(paths: readonly string[], kinds: readonly Kind[]): string | undefined {
+  const last = paths.slice(1).at(-1);
+  const spellings = kinds.flatMap(({ kind, plural, shortNames = [] }) => [kind.toLowerCase(), plural, ...shortNames]);
+  const word = /^([a-z]+)[.\w-]*\/[^/]+(?<!\.json|\.ya?ml)$/.exec(last?.toLowerCase() ?? "")?.[1];
+  return last && word && spellings.includes(word) && !existsSync(last) ? last : undefined;
+}
+
 /**
  * Finds the truth about `target`, or about everything, and hands it to `digest`. Prints the warnings, and sets exit
  * code 2 if something is missing from it.
@@ -73,12 +85,14 @@ export async function inspect<T>(
     const systems = await loadSystems(flags, filename ? undefined : { store });
     select(systems, { only });
     const kinds = reconcilersOf(statusParts(systems.flatMap(({ parts }) => parts))).map(({ kind }) => kind);
-    const named = target === undefined ? undefined : parseKindName(target, kinds);
-    const origin = await (filename ? fromFiles(filename, flags, onProgress) : fromCluster(flags, Boolean(named)));
+    const wanted = target ?? trailingTarget(filename ?? [], kinds);
+    const named = wanted === undefined ? undefined : parseKindName(wanted, kinds);
+    const paths = wanted === target ? filename : filename?.slice(0, -1);
+    const origin = await (paths ? fromFiles(paths, flags, onProgress) : fromCluster(flags, Boolean(named)));
     const namespace = flags.allNamespaces ? undefined : origin.namespace;
     const truth = await findTruth({ source: origin.source, store, systems, nowMs, only, namespace, named, onProgress });
     const title = namespace ? `${origin.name}, namespace ${namespace}` : origin.name;
-    const inspection = { ...truth, warnings: [...origin.warnings, ...truth.warnings], title, nowMs };
+    const inspection = { ...truth, warnings: [...origin.warnings, ...truth.warnings], title, nowMs, target: wanted };
     return [await digest(inspection), inspection] as const;
   }).finally(() => opened?.close());
   for (const warning of inspection.warnings) say("warn", warning);

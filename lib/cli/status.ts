@@ -36,10 +36,10 @@ export function statusCommand(): Command {
   return withInspectFlags(command);
 }
 
-async function status(target: string | undefined, flags: StatusFlags): Promise<void> {
+async function status(argument: string | undefined, flags: StatusFlags): Promise<void> {
   const { assess } = await import("../inspect/assess.ts");
   const { cluster, output } = flags;
-  const [items, { warnings, complete }] = await inspect(flags, target, ({ subjects, nowMs }) =>
+  const [items, { warnings, complete, target }] = await inspect(flags, argument, ({ subjects, nowMs }) =>
     assess(subjects, { nowMs, cluster }),
   );
   if (cluster !== undefined && items.length === 0) {
@@ -47,7 +47,7 @@ async function status(target: string | undefined, flags: StatusFlags): Promise<v
   }
   if (output === "json") return printJson({ complete, warnings, items });
   const limit = output === "wide" ? Infinity : NAMED_MEMBERS;
-  const shown = items.filter(({ partOf, health }) => !partOf && (target || cluster || health !== "ready"));
+  const shown = items.filter(({ toldBy, health }) => !toldBy && (target || cluster || health !== "ready"));
   await printLines([...topCauses(shown).flatMap((cause) => [...causeLines(cause, "", limit), ""]), ...footer(items)]);
 }
 

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { struct, text } from "../core/schema.ts";
 import { failedWith } from "../engine/ports.ts";
 import type { ApiCluster } from "../kube/cluster.ts";

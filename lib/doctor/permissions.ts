@@ -1,6 +1,5 @@
 // Asks the server about every access that a part declares. A review changes nothing.
 import pLimit from "p-limit";
-import * as z from "zod";
 import { type Kind, resourceOf } from "../core/objects.ts";
 import { flag, struct } from "../core/schema.ts";
 import type { Part } from "../core/system.ts";

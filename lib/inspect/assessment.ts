@@ -45,8 +45,8 @@ export interface Explanation {
   readonly state: string;
   readonly message: string;
   readonly causes: readonly Cause[];
-  /** The object whose causes include this one's, such as a Bundle's GitRepo. */
-  readonly partOf?: string | undefined;
+  /** Other objects whose causes include all of this one's, such as a Bundle's GitRepo. */
+  readonly toldBy?: readonly string[] | undefined;
   /** Of a hosted cluster, newest first. */
   readonly versions?: readonly Version[];
   /** Of an update run. */

@@ -37,7 +37,7 @@ export async function writeReport(file: string, truth: Truth & { title: string; 
     takenAt: timestamp(nowMs),
     warnings,
     // The heat map stands for the clusters, and a repo or a hosted cluster for its parts.
-    assessments: assessments.filter(({ kind, partOf }) => kind !== "Cluster" && !partOf),
+    assessments: assessments.filter(({ kind, toldBy }) => kind !== "Cluster" && !toldBy),
     matrix: await buildMatrix(subjects, assessments),
   });
   const draft = `${file}.${process.pid}.tmp`;

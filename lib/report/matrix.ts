@@ -71,9 +71,11 @@ export async function buildMatrix(subjects: readonly Subject[], assessments: rea
       cells: own.map((cell) => [columns.get(cell.bundle) ?? 0, indexOf(cell.outcome)]),
     };
   });
+  const table = [...outcomes.values()].map(({ outcome }) => outcome);
+  const troubles = new Map(rows.map((row) => [row, row.cells.filter(([, at]) => table[at]?.health !== "ready").length]));
   return {
     bundles: bundles.map(shortener(bundles)),
-    clusters: worstFirst(rows),
-    outcomes: [...outcomes.values()].map(({ outcome }) => outcome),
+    clusters: worstFirst(rows.sort((a, b) => (troubles.get(b) ?? 0) - (troubles.get(a) ?? 0))),
+    outcomes: table,
   };
 }

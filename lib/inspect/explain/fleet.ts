@@ -1,4 +1,4 @@
-import { describe, type KubeObject, pathOf } from "../../core/objects.ts";
+import { describe, type KubeObject, pathOf, refTo } from "../../core/objects.ts";
 import { findCondition, parseObject } from "../../core/schema.ts";
 import { selectorProblem } from "../../core/selector.ts";
 import type { ObjectReader } from "../../core/system.ts";
@@ -51,7 +51,7 @@ const explainBundle: Explainer = async ({ actual, reader }, viewpoint) => {
   if (viewpoint.cluster !== undefined && targets.length === 0) return undefined;
   const { namespace, labels } = object.metadata;
   const owner = ownerOf({ ...labels, [LABELS.bundleNamespace]: namespace });
-  return { ...bundleExplanation(object, targets), partOf: owner && describe(owner) };
+  return { ...bundleExplanation(object, targets), toldBy: owner && [describe(owner)] };
 };
 
 /** Until its job has read the repository, a GitRepo's bundles may be those of an older commit. */
@@ -99,7 +99,12 @@ const explainCluster: Explainer = async ({ actual, reader }, viewpoint) => {
   const deployments = await deploymentsOf(actual, reader);
   const bundles = deployments.map((deployment) => ({ ...outcomeOf(deployment), subject: deployment.name }));
   const explanation = overall(bundles, "bundle", grouped("bundle", unready(bundles)));
-  if (parseObject(cluster, actual).status.agent.lastSeen) return explanation;
+  if (parseObject(cluster, actual).status.agent.lastSeen) {
+    const parents = deployments
+      .filter(({ state }) => state !== "Ready" && viewpoint.cluster === undefined)
+      .map(({ bundleNamespace, bundle }) => describe(refTo(BUNDLE, { namespace: bundleNamespace, name: bundle })));
+    return { ...explanation, toldBy: parents };
+  }
   const health = worstOf([explanation, { health: "waiting" }]);
   return {
     ...explanation,

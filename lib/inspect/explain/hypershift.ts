@@ -62,7 +62,7 @@ const explainControlPlane: Explainer = async ({ actual, reader }, viewpoint) => 
   const cluster = clusterOf(actual.metadata);
   if (!isInView(viewpoint, pathOf(cluster))) return undefined;
   const explanation = await explainPlane(parseObject(controlPlane, actual), reader);
-  return { ...explanation, partOf: describe(refTo(HOSTED_CLUSTER, cluster)) };
+  return { ...explanation, toldBy: [describe(refTo(HOSTED_CLUSTER, cluster))] };
 };
 
 export const hypershiftExplainers: Explainers = {

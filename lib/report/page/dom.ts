@@ -63,7 +63,7 @@ export function fold(className: string, summary: Child[], body: () => Child[], o
 function membersView(members: readonly string[]): HTMLElement {
   const few = someOf(members, 4);
   const all = members.join(", ");
-  return few === all ? el("span", "members", all) : fold("members", [few], () => [all]);
+  return few === all ? el("div", "members", all) : fold("members", [few], () => [all]);
 }
 
 export function causeView(cause: Cause): HTMLElement {
@@ -77,9 +77,9 @@ export function causeView(cause: Cause): HTMLElement {
       mark(health),
       el("b", "", subject),
       badge(cause),
-      members && members.length > 1 && membersView(members),
-      message && el("span", message.length > 40 ? "message long" : "message", message),
+      message && el("span", message.length > 100 ? "message long" : "message", message),
     ),
+    members && members.length > 1 && membersView(members),
     causes.length > 0 && paged(causes, 10, causeView),
   );
 }

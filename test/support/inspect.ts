@@ -1,0 +1,32 @@
+// `status` and `diff` on objects in memory.
+import { assess } from "../../lib/inspect/assess.ts";
+import { findDisagreements } from "../../lib/inspect/differences.ts";
+import { findTruth } from "../../lib/inspect/truth.ts";
+import { computeFixedPoint } from "../../lib/local/compute.ts";
+import { SnapshotCluster } from "../../lib/local/snapshot-cluster.ts";
+import { createSystems } from "../../lib/systems/index.ts";
+import { NOW } from "./estate.ts";
+import { edited } from "./rollout.ts";
+import type { Json } from "./sandbox.ts";
+
+export const nowMs = Date.parse(NOW);
+const systems = createSystems();
+
+export const truthOf = (objects: Json[], at = nowMs) =>
+  findTruth({ source: new SnapshotCluster(objects), systems, nowMs: at });
+
+export const computed = async (objects: Json[]): Promise<Json[]> =>
+  (await computeFixedPoint(objects, { systems, nowMs })).objects;
+
+export const diffOf = async (objects: Json[], at = nowMs) => findDisagreements((await truthOf(objects, at)).subjects);
+
+export async function statusOf(objects: Json[], { cluster = undefined as string | undefined, at = nowMs } = {}) {
+  return assess((await truthOf(objects, at)).subjects, { nowMs: at, cluster });
+}
+
+/** A copy in which the objects of this `Kind/name` have a merge patch applied. */
+export function patched(objects: Json[], target: string, patch: object): Json[] {
+  const isTarget = ({ kind, metadata }: Json) => `${kind}/${metadata.name}` === target;
+  if (!objects.some(isTarget)) throw new Error(`There is no ${target}`);
+  return objects.map((object) => (isTarget(object) ? edited(object, patch) : object));
+}
