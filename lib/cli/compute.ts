@@ -3,6 +3,7 @@ import { Command, Option } from "commander";
 import { describe, type KubeObject } from "../core/objects.ts";
 import { say } from "./log.ts";
 import { examples, filesOption, nowOption, onlyOption, type PartFlags } from "./options.ts";
+import { jsonText } from "./output.ts";
 import { loadSystems, type ServiceFlags, withReleasesFlag } from "./services.ts";
 
 interface ComputeFlags extends PartFlags, ServiceFlags {
@@ -50,7 +51,7 @@ async function compute(flags: ComputeFlags): Promise<void> {
 // Item by item: a large fleet is longer than a string can be.
 function* asJson(objects: readonly KubeObject[]): Iterable<string> {
   yield '{\n"apiVersion": "v1",\n"kind": "List",\n"items": [';
-  for (const [index, object] of objects.entries()) yield `${index > 0 ? "," : ""}\n${JSON.stringify(object, null, 2)}`;
+  for (const [index, object] of objects.entries()) yield `${index > 0 ? "," : ""}\n${jsonText(object)}`;
   yield "\n]\n}\n";
 }
 

@@ -1,8 +1,8 @@
 // What `status`, `diff` and `report` share: their flags, and the way from those to the truth.
 import { existsSync } from "node:fs";
-import type { Kind } from "../core/objects.ts";
 import { type Command, Option } from "commander";
 import { parseKindName } from "../core/names.ts";
+import type { Kind } from "../core/objects.ts";
 import { reconcilersOf, select } from "../engine/selection.ts";
 import type { Question, Truth } from "../inspect/truth.ts";
 import { connect, openStore } from "./connect.ts";

@@ -38,6 +38,10 @@ export async function printLines(lines: Iterable<string>): Promise<void> {
 }
 
 /** JSON itself escapes only the first 32 control characters. The rest become escapes of the same value. */
+export function jsonText(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(/[^\n -~]+/g, printable);
+}
+
 export function printJson(value: unknown): Promise<void> {
-  return printLines(JSON.stringify(value, null, 2).split("\n").map(printable));
+  return printLines([jsonText(value)]);
 }

@@ -1,11 +1,11 @@
 // The table and the queues of a deployment. Both are only described.
 import { DescribeTableCommand, DescribeTimeToLiveCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { GetQueueAttributesCommand, SQSClient } from "@aws-sdk/client-sqs";
+import { GetQueueAttributesCommand, type SQSClient } from "@aws-sdk/client-sqs";
 import { clientConfig } from "../aws/client-config.ts";
 import { TABLE_SHAPE, TTL_ATTRIBUTE } from "../aws/dynamo-item.ts";
 import { awsError } from "../aws/errors.ts";
 import { deadLetterQueueName, queueName } from "../aws/names.ts";
-import { queueUrl } from "../aws/sqs-queue.ts";
+import { createSqsClient, queueUrl } from "../aws/sqs-queue.ts";
 import { sameValue } from "../core/values.ts";
 import { counted } from "../inspect/assessment.ts";
 import { type Finding, failedCheck, ok, problem, warning } from "./finding.ts";
@@ -66,7 +66,7 @@ async function checkQueue(client: SQSClient, prefix: string, system: string): Pr
 }
 
 export async function checkQueues(prefix: string, systems: readonly string[]): Promise<Finding[]> {
-  const client = new SQSClient(clientConfig());
+  const client = createSqsClient();
   const checks = systems.map((system) => checkQueue(client, prefix, system).catch(failedCheck));
   return (await Promise.all(checks).finally(() => client.destroy())).flat();
 }

@@ -77,7 +77,11 @@ export async function checkCrds(
   const { parts, served, off } = await discoverAsViewer(cluster, system, selection);
   const absent = watchesOf(selected).flatMap((watch) => (served.includes(watch) ? [] : watch.kind));
   const targets = reconcilersOf(parts).map(({ kind }) => kind);
-  const findings = await checkSchemas(cluster, system, [...new Set([...targets, ...absent])]);
+  const findings = await checkSchemas(
+    cluster,
+    system,
+    watchesOf(selected).map(({ kind }) => kind),
+  );
 
   for (const [reason, alike] of groupBy(off, (entry) => entry.reason)) {
     const names = alike.map(({ part }) => part);

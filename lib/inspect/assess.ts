@@ -50,6 +50,7 @@ export async function assess(subjects: readonly Subject[], viewpoint: Viewpoint)
     if (explanation) assessments.push({ ...refOf(subject.stored), ...explanation, staleFields: staleFields(subject) });
   }
   const present = new Set(assessments.filter(({ health }) => health !== "unknown").map(describe));
-  const isTold = ({ toldBy = [] }: Assessment): boolean => toldBy.length > 0 && toldBy.every((other) => present.has(other));
+  const isTold = ({ toldBy = [] }: Assessment): boolean =>
+    toldBy.length > 0 && toldBy.every((other) => present.has(other));
   return worstFirst(assessments.map((item) => (isTold(item) ? item : { ...item, toldBy: undefined })));
 }

@@ -1,4 +1,5 @@
 // What `diff` prints.
+import { InvalidObject } from "../core/errors.ts";
 import { describe, type Fields, type KubeObject, type Ref, refOf } from "../core/objects.ts";
 import { isFields, sortBy } from "../core/values.ts";
 import { GROUP as KUBEFLEET } from "../systems/kubefleet/kinds.ts";
@@ -46,6 +47,11 @@ function statusOf({ status }: KubeObject): Fields {
   return isFields(status) ? status : {};
 }
 
+/** A quirk that cannot be imitated explains nothing. */
+function ignoreInvalid(error: unknown): undefined {
+  if (!(error instanceof InvalidObject)) throw error;
+}
+
 /** Bends the true status by one quirk after another. A difference that goes away is that quirk's doing. */
 async function markQuirks(subject: Subject, differences: readonly Difference[]): Promise<MarkedDifference[]> {
   const { stored, actual, reader } = subject;
@@ -53,10 +59,12 @@ async function markQuirks(subject: Subject, differences: readonly Difference[]):
   let status = statusOf(actual);
   for (const { quirk, kinds, bend } of IMITATIONS) {
     if (!kinds.some(({ kind }) => kind === actual.kind)) continue;
-    const fields = await bend({ actual, reader, stored: statusOf(stored), status });
+    const fields = await bend({ actual, reader, stored: statusOf(stored), status }).catch(ignoreInvalid);
     if (!fields) continue;
-    status = { ...status, ...fields };
-    const remains = overlapping(differencesOf({ stored, actual: { ...actual, status } }));
+    const bent = { ...status, ...fields };
+    const remains = overlapping(differencesOf({ stored, actual: { ...actual, status: bent } }));
+    if (marked.every((item) => item.quirk || remains(item.path))) continue;
+    status = bent;
     marked = marked.map((item) => (item.quirk || remains(item.path) ? item : { ...item, quirk }));
   }
   return marked;

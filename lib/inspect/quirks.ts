@@ -28,7 +28,7 @@ interface Imitation {
   readonly quirk: Quirk;
   readonly kinds: readonly { readonly kind: string }[];
   /** The fields that Fleet would write otherwise. */
-  bend(scene: Scene): Promise<Fields | undefined> | Fields | undefined;
+  bend(scene: Scene): Promise<Fields | undefined>;
 }
 
 function itemsOf(list: unknown): Fields[] {
@@ -88,7 +88,7 @@ const readyIfAny: Imitation["bend"] = async ({ actual, reader }) => {
   return counts;
 };
 
-const stateFromListed: Imitation["bend"] = ({ status }) => {
+const stateFromListed: Imitation["bend"] = async ({ status }) => {
   const display = fieldsOf(status.display);
   const listed = itemsOf(fieldsOf(status.summary).nonReadyResources);
   const state = STATES.find((candidate) => listed.some(({ bundleState }) => bundleState === candidate));
@@ -102,7 +102,7 @@ function differInTies(a: unknown, b: unknown, rankOf: (item: Fields) => string):
   return sameValue(first.map(rankOf), second.map(rankOf)) && sameValue(tidy(first), tidy(second));
 }
 
-const otherTieBreak: Imitation["bend"] = ({ actual, stored, status }) => {
+const otherTieBreak: Imitation["bend"] = async ({ actual, stored, status }) => {
   if (actual.kind !== BUNDLE.kind) {
     const tied = differInTies(stored.resources, status.resources, ({ type, id }) => `${type}/${id}`);
     return tied ? { resources: stored.resources } : undefined;
@@ -116,7 +116,7 @@ const otherTieBreak: Imitation["bend"] = ({ actual, stored, status }) => {
   return { summary, ...withReady(status, readyCondition(conditions, parsed, "Cluster", 0)) };
 };
 
-const repeatedKeys: Imitation["bend"] = ({ stored, status }) => {
+const repeatedKeys: Imitation["bend"] = async ({ stored, status }) => {
   const [was, is] = [stored, status].map(({ resourceKey }) => itemsOf(resourceKey).map(identityOf));
   const distinct = [...new Set(was)];
   return was?.length !== distinct.length && sameValue(distinct.sort(), is?.sort())
@@ -134,7 +134,7 @@ export const IMITATIONS: readonly Imitation[] = [
   {
     quirk: { name: "resource-key-cleared", description: "Fleet v0.13 and later leaves resourceKey empty." },
     kinds: [BUNDLE],
-    bend: ({ stored }) =>
+    bend: async ({ stored }) =>
       stored.summary && itemsOf(stored.resourceKey).length === 0 ? { resourceKey: [] } : undefined,
   },
   {

@@ -72,7 +72,9 @@ export async function buildMatrix(subjects: readonly Subject[], assessments: rea
     };
   });
   const table = [...outcomes.values()].map(({ outcome }) => outcome);
-  const troubles = new Map(rows.map((row) => [row, row.cells.filter(([, at]) => table[at]?.health !== "ready").length]));
+  const troubles = new Map(
+    rows.map((row) => [row, row.cells.filter(([, at]) => table[at]?.health !== "ready").length]),
+  );
   return {
     bundles: bundles.map(shortener(bundles)),
     clusters: worstFirst(rows.sort((a, b) => (troubles.get(b) ?? 0) - (troubles.get(a) ?? 0))),

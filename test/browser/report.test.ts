@@ -119,7 +119,9 @@ describe("with 1,000 clusters", () => {
 
   test("every state has a sign of its own, in light and dark", async () => {
     const page = await open(url, { colorScheme: "dark" });
-    const signs = await page.locator(".cell").evaluateAll((cells) => cells.map((c) => `${c.className} ${c.textContent}`));
+    const signs = await page
+      .locator(".cell")
+      .evaluateAll((cells) => cells.map((c) => `${c.className} ${c.textContent}`));
     expect(new Set(signs)).toEqual(new Set(["cell ready ✓", "cell failed ✗", "cell drifted ≠", "cell waiting …"]));
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const dark = await background();
@@ -142,6 +144,7 @@ test("markup in every name and message stays text", async () => {
   for (const section of ["aside", "#repos", "#groups", "#hosted", "#runs", "#placements", "#gates"]) {
     expect(await page.locator(section).textContent(), section).toContain(markup);
   }
+  expect(await page.locator(".stages").textContent()).toContain(`canary${markup}`);
   expect(await page.locator("img").count()).toBe(0);
   expect(await textOf(page, "#repos")).toContain("stored status disagrees");
   await picture(page, "markup");

@@ -72,7 +72,7 @@ export function spawnCli(args: string[], options: CliOptions = {}) {
   const exited = new Promise<Result>((resolve) => {
     child.on("close", (code) => {
       ended = true;
-      resolve({ code, ...output });
+      resolve({ code, stdout: output.stdout, stderr: output.stderr });
     });
   });
 

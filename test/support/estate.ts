@@ -32,7 +32,9 @@ export const troubles = {
   starting: (say = asIs) => ({
     status: {
       ready: false,
-      nonReadyStatus: [{ ...web(say), summary: { state: "updating", transitioning: true, message: [say("1 of 3 pods")] } }],
+      nonReadyStatus: [
+        { ...web(say), summary: { state: "updating", transitioning: true, message: [say("1 of 3 pods")] } },
+      ],
       resourceCounts: { ready: 1, notReady: 1 },
     },
   }),
@@ -92,7 +94,6 @@ export function hostedEstate(say = asIs): Json[] {
 /** A run whose canary is done, and which then waits for an approval. */
 export function runEstate(say = asIs): Json[] {
   const placement = hub(say("storefront"));
-  const [canary, prod] = [say("canary"), say("prod")];
   const bound = {
     state: "Bound",
     resourceSnapshotName: `${say("storefront")}-0-snapshot`,
@@ -105,11 +106,14 @@ export function runEstate(say = asIs): Json[] {
   };
   const chain = ["RolloutStarted", "Overridden", "WorkSynchronized", "Applied", "Available"];
   const done = placement.binding(say("lab"), bound, { conditions: chain.map((type) => condition(type)) });
-  const scheduled = placement.scheduled({ [say("lab")]: canary, [say("east")]: prod, [say("west")]: prod });
+  const scheduled = placement.scheduled({ [say("lab")]: "canary", [say("east")]: "prod", [say("west")]: "prod" });
   return [
     ...scheduled.filter(({ metadata }) => metadata.name !== done.metadata.name),
     done,
-    placement.strategy(stage(canary, { afterStageTasks: [{ type: "Approval" }] }), stage(prod)),
+    placement.strategy(
+      stage("canary", { name: say("canary"), afterStageTasks: [{ type: "Approval" }] }),
+      stage("prod", { name: say("prod") }),
+    ),
     placement.run(),
   ];
 }

@@ -10,6 +10,7 @@ const LABEL_PX = 330;
 const CELL_PX = { min: 26, max: 72 };
 /** Room for the last slanted heading. */
 const TAIL_PX = 70;
+const HEADING_LENGTH = 18;
 const SPARE = 4;
 
 export interface Position {
@@ -34,6 +35,11 @@ function placed(element: HTMLElement, pixels: Record<string, number>): HTMLEleme
 function inSight<T>(items: readonly T[], offset: number, extent: number, size: number): [T, number][] {
   const first = Math.max(0, Math.floor(offset / size) - SPARE);
   return items.slice(first, Math.ceil((offset + extent) / size) + SPARE).map((item, index) => [item, first + index]);
+}
+
+/** Fleet names a bundle after its repo and its path, so it is the end that tells bundles apart. */
+function tailOf(name: string): string {
+  return name.length > HEADING_LENGTH ? `…${name.slice(1 - HEADING_LENGTH)}` : name;
 }
 
 function rowLabel({ name, health, resources: { ready = 0, desiredReady = 0 } }: Row): HTMLElement {
@@ -100,7 +106,7 @@ export function createGrid(matrix: Matrix, { rows, columns }: View, onSelect: (p
     );
     const headings = shown.map(([bundle, column]) => {
       const name = matrix.bundles[bundle] ?? "";
-      const heading = el("div", { class: "heading", role: "columnheader", title: name }, name);
+      const heading = el("div", { class: "heading", role: "columnheader", title: name }, tailOf(name));
       heading.classList.toggle("current", column === selected.column);
       return placed(heading, { left: LABEL_PX + (column + 0.5) * cellPx });
     });

@@ -22,10 +22,20 @@ function clusterDetail(matrix: Matrix, row: Row, selectedBundle: number | undefi
   const selected = causes.find((cause) => cause.selected);
   const counts = Object.entries(row.resources).filter(([name, count]) => count > 0 || name === "ready");
   return [
-    el("h3", "line", mark(row.health), row.name, row.stale && el("span", "stale", "stored status disagrees")),
+    el(
+      "h3",
+      "line",
+      mark(row.health),
+      el("b", "", row.name),
+      row.stale && el("span", "stale", "stored status disagrees"),
+    ),
     row.note && el("p", "message", row.note),
     el("h4", "", "Resources"),
-    el("dl", "", ...counts.map(([name, count]) => el("div", "", el("dt", "", countLabel(name)), el("dd", "", `${count}`)))),
+    el(
+      "dl",
+      "",
+      ...counts.map(([name, count]) => el("div", "", el("dt", "", countLabel(name)), el("dd", "", `${count}`))),
+    ),
     selectedBundle !== undefined && el("h4", "", "Selected bundle"),
     selected && causeView(selected),
     selectedBundle !== undefined && !selected && `${matrix.bundles[selectedBundle]} does not target this cluster.`,

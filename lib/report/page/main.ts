@@ -8,7 +8,7 @@ import { heatMap, heatMapSize } from "./heatmap.ts";
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 const SECTIONS = [
-  { id: "repos", title: "Repos and bundles", kinds: /^(GitRepo|HelmOp|Bundle)$/ },
+  { id: "repos", title: "Repositories", kinds: /^(GitRepo|HelmOp|Bundle)$/ },
   { id: "groups", title: "Cluster groups", kinds: /^ClusterGroup$/ },
   { id: "hosted", title: "Hosted clusters", kinds: /^Hosted/ },
   { id: "runs", title: "Update runs", kinds: /UpdateRun$/ },

@@ -37,7 +37,9 @@ describe("comparing", () => {
 
 test("a true status has no differences, whatever its clock times", async () => {
   const text = JSON.stringify(await computed(estate()));
-  expect(await diffOf(JSON.parse(text.replaceAll("2026-03-06T12:00:00Z", "2026-03-06T11:59:07Z")), nowMs + 1e6)).toEqual([]);
+  expect(
+    await diffOf(JSON.parse(text.replaceAll("2026-03-06T12:00:00Z", "2026-03-06T11:59:07Z")), nowMs + 1e6),
+  ).toEqual([]);
 });
 
 test("a condition that has changed differs in what it says, not in when", async () => {
@@ -87,7 +89,11 @@ describe("quirks", () => {
 
   test("a state taken from the first ten", async () => {
     const starting = names("c", 10).map((name) => edited(fleet.deployment("web", name), troubles.starting()));
-    const objects = await computed([fleet.bundle("web"), ...starting, edited(fleet.deployment("web", "z"), troubles.failed())]);
+    const objects = await computed([
+      fleet.bundle("web"),
+      ...starting,
+      edited(fleet.deployment("web", "z"), troubles.failed()),
+    ]);
     expect(await blamed(objects, "Bundle/web", { display: { state: "NotReady" } })).toEqual(["state-from-first-ten"]);
     expect(await blamed(objects, "Bundle/web", { display: { state: "Modified" } })).toEqual(["none"]);
   });
@@ -95,7 +101,11 @@ describe("quirks", () => {
   test("a held deployment called WaitApplied, on its Bundle and in the GitRepo's copy", async () => {
     const objects = await computed(patched(fleet.all(1, 1), "BundleDeployment/b0", troubles.held()));
     const conditions = [{ type: "Ready", status: "False", message: "WaitApplied(1) [Cluster ws/c0]" }];
-    const summary = { outOfSync: null, waitApplied: 1, nonReadyResources: [{ name: "ws/c0", bundleState: "WaitApplied" }] };
+    const summary = {
+      outOfSync: null,
+      waitApplied: 1,
+      nonReadyResources: [{ name: "ws/c0", bundleState: "WaitApplied" }],
+    };
     const status = { conditions, summary, display: { state: "WaitApplied" } };
     expect(await blamed(objects, "Bundle/b0", status)).toEqual(["staged-as-wanted"]);
     expect(await blamed(objects, "GitRepo/apps", { conditions })).toEqual(["staged-as-wanted"]);
@@ -106,7 +116,10 @@ describe("quirks", () => {
     async function reversed(namespace, name) {
       const metadata = { namespace: "other", labels: fleetLabels({ "cluster-namespace": namespace }) };
       const deployments = [fleet.deployment("web", "c"), edited(fleet.deployment("web", name), { metadata })];
-      const objects = await computed([fleet.bundle("web"), ...deployments.map((item) => edited(item, troubles.held()))]);
+      const objects = await computed([
+        fleet.bundle("web"),
+        ...deployments.map((item) => edited(item, troubles.held())),
+      ]);
       const nonReadyResources = statusIn(objects, "Bundle").summary.nonReadyResources.toReversed();
       const message = `OutOfSync(2) [Cluster ${nonReadyResources[0].name}]`;
       const conditions = [{ type: "Ready", status: "False", message }];

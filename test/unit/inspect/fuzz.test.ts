@@ -16,8 +16,25 @@ function* pathsIn(value, path = []) {
   if (typeof value === "object" && value) for (const key in value) yield* pathsIn(value[key], [...path, key]);
 }
 
-const odd = fc.constantFrom(undefined, null, "", "x", "__proto__", "constructor", -1, 1e12, 0.5, true, [], {}, [null], [{}]);
-const pending = { status: { partitions: [{ count: 3, summary: { nonReadyResources: [{ name: "ws/c9", bundleState: "Pending" }] } }] } };
+const odd = fc.constantFrom(
+  undefined,
+  null,
+  "",
+  "x",
+  "__proto__",
+  "constructor",
+  -1,
+  1e12,
+  0.5,
+  true,
+  [],
+  {},
+  [null],
+  [{}],
+);
+const pending = {
+  status: { partitions: [{ count: 3, summary: { nonReadyResources: [{ name: "ws/c9", bundleState: "Pending" }] } }] },
+};
 const fleet = [troubles.drifted(), troubles.starting(), troubles.held()].reduce(
   (objects, trouble, index) => patched(objects, `BundleDeployment/b${index}`, trouble),
   patched(workspace("ws").all(1, 3), "Bundle/b0", pending),
@@ -28,16 +45,20 @@ test.each([
   ["HyperShift", hostedEstate()],
   ["KubeFleet", runEstate()],
   ["the gate", gateEstate()],
-])("%s", async (_, given) => {
-  const text = JSON.stringify(await computed(given));
-  const paths = fc.constantFrom(...pathsIn(JSON.parse(text)));
-  const property = fc.asyncProperty(paths, odd, async (path, value) => {
-    const objects = JSON.parse(text);
-    path.slice(0, -1).reduce((node, key) => node[key], objects)[path.at(-1)] = value;
-    const { subjects, complete, warnings } = await truthOf(JSON.parse(JSON.stringify(objects)));
-    await findDisagreements(subjects);
-    await buildMatrix(subjects, await assess(subjects, { nowMs }));
-    if (!complete) expect(warnings.join()).toMatch(/is malformed at/);
-  });
-  await fc.assert(property, { seed: 7, numRuns: Number(process.env.ROLLCALL_FUZZ_RUNS ?? 150) });
-}, 600_000);
+])(
+  "%s",
+  async (_, given) => {
+    const text = JSON.stringify(await computed(given));
+    const paths = fc.constantFrom(...pathsIn(JSON.parse(text)));
+    const property = fc.asyncProperty(paths, odd, async (path, value) => {
+      const objects = JSON.parse(text);
+      path.slice(0, -1).reduce((node, key) => node[key], objects)[path.at(-1)] = value;
+      const { subjects, complete, warnings } = await truthOf(JSON.parse(JSON.stringify(objects)));
+      await findDisagreements(subjects);
+      await buildMatrix(subjects, await assess(subjects, { nowMs }));
+      if (!complete) expect(warnings.join()).toMatch(/is malformed at/);
+    });
+    await fc.assert(property, { seed: 7, numRuns: Number(process.env.ROLLCALL_FUZZ_RUNS ?? 150) });
+  },
+  600_000,
+);

@@ -66,7 +66,9 @@ describe("Fleet", () => {
   test("Fleet's own failures show although every deployment is ready", async () => {
     const stalled = { type: "Stalled", status: "True", message: "authentication required" };
     const refused = { type: "Ready", status: "False", reason: "Error", message: "targeting error" };
-    let broken = patched(fleet.all(1, 1), "GitRepo/apps", { status: { gitJobStatus: "Failed", conditions: [stalled] } });
+    let broken = patched(fleet.all(1, 1), "GitRepo/apps", {
+      status: { gitJobStatus: "Failed", conditions: [stalled] },
+    });
     broken = patched(broken, "Bundle/b0", { status: { conditions: [refused] } });
     broken = patched(broken, "Cluster/c0", { status: { agent: null } });
     expect((await find(broken, "GitRepo")).causes).toMatchObject([
@@ -118,7 +120,11 @@ describe("a run", () => {
   });
 
   test("says why a cluster is stuck", async () => {
-    const started = await computed([...web.scheduled({ a: "prod", b: "prod" }), web.strategy(stage("prod")), web.run()]);
+    const started = await computed([
+      ...web.scheduled({ a: "prod", b: "prod" }),
+      web.strategy(stage("prod")),
+      web.run(),
+    ]);
     const failure = { ...condition("Applied", "False"), reason: "ApplyFailed", message: "quota exceeded" };
     const status = { conditions: [condition("RolloutStarted"), failure] };
     const run = await runOf(patched(started, "ClusterResourceBinding/web-a", { status }), { at: nowMs + 600_000 });
