@@ -7,7 +7,18 @@ const env = {
 };
 
 /** Suites that start servers or keep a core busy. Their files run one at a time. */
-const serial = ["simulation", "live", "contract", "conformance", "faults", "aws", "gate", "registry", "browser", "package"];
+const serial = [
+  "simulation",
+  "live",
+  "contract",
+  "conformance",
+  "faults",
+  "aws",
+  "gate",
+  "registry",
+  "browser",
+  "package",
+];
 
 export default defineConfig({
   test: {

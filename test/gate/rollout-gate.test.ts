@@ -6,9 +6,11 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { spawnCli } from "../support/cli.ts";
 import { daemonSet, deployment, edited, kueue, stampedBy, statefulSet, template } from "../support/rollout.ts";
 import { crdFiles, useSandbox } from "../support/sandbox.ts";
+import { gatePrograms } from "./programs.ts";
 
 const controllers = ["deployment", "replicaset", "statefulset", "daemonset", "endpointslice"];
-const sandbox = useSandbox({ crds: crdFiles("kueue"), controllers });
+const env = { KUBEBUILDER_ASSETS: await gatePrograms() };
+const sandbox = useSandbox({ crds: crdFiles("kueue"), controllers, env });
 const PODS = { apiVersion: "v1", kind: "Pod", namespace: "shop" };
 let addresses = 0;
 

@@ -147,6 +147,13 @@ test.each([
   expect(await failureOf(await startMock(handle), client({ timeoutMs: 1000 }))).toBe("it did not answer in time");
 });
 
+test("a label that is no version is not cached", async () => {
+  const store = new MemoryStore();
+  const mock = await startMock(serving(image("latest")));
+  expect((await lookUp(mock, client({ store }))).version).toBe("latest");
+  expect(await store.query("releases")).toEqual([]);
+});
+
 test("after a 429 it is left alone for as long as it asks", async () => {
   let handle = answer(429, "", { "retry-after": "120" });
   let now = 0;

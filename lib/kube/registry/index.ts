@@ -7,7 +7,7 @@ import { messageOf, UserError } from "../../core/errors.ts";
 import { systemClock } from "../../engine/clock.ts";
 import type { Clock, Store } from "../../engine/ports.ts";
 import { CACHE_TTL_MS } from "../../engine/state.ts";
-import type { Release } from "../../systems/hypershift/kinds.ts";
+import { isStorable, type Release } from "../../systems/hypershift/kinds.ts";
 import type { Registry } from "../../systems/hypershift/release.ts";
 import { Unavailable } from "./http.ts";
 import { DIGEST, parseReference, type Reference } from "./reference.ts";
@@ -74,6 +74,8 @@ export function createRegistry(options: RegistryOptions): Registry {
     const cached = cacheItem.safeParse(item?.value).data;
     if (cached && clock.now() < cached.until) return cached.release;
     const release = await resolve(reference, pullSecret);
+    // The caller refuses it, and a label can be megabytes of anything.
+    if (!isStorable(release)) return release;
     const until = clock.now() + (DIGEST.test(reference.target) ? CACHE_TTL_MS : TAG_TTL_MS);
     await store.put(key, { release, until }, { expect: item?.revision ?? null, expiresAt: until });
     return release;

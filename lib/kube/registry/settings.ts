@@ -29,6 +29,15 @@ function parseMirror(pair: string): Mirror {
   throw new UserError(`"${pair}" is not a mirror. Give SOURCE=MIRROR, such as quay.io/ocp=mirror.example.com/ocp.`);
 }
 
+function parseMirrors(list: string): Mirror[] {
+  // Checked before the split, since the error for a single pair quotes it and a password may hold a comma.
+  if (list.includes("@")) throw new UserError("A mirror takes no password or digest. The pull secret signs in to it.");
+  return list
+    .split(",")
+    .filter((pair) => pair.trim())
+    .map(parseMirror);
+}
+
 function checkedCa(pem: string): string {
   try {
     new X509Certificate(pem);
@@ -42,7 +51,7 @@ function checkedCa(pem: string): string {
 export function registrySettings(env: Readonly<Record<string, string | undefined>>): RegistrySettings | undefined {
   if (env.ROLLCALL_NO_REGISTRY) return undefined;
   return {
-    mirrors: env.ROLLCALL_REGISTRY_MIRRORS?.split(",").filter(Boolean).map(parseMirror),
+    mirrors: parseMirrors(env.ROLLCALL_REGISTRY_MIRRORS ?? ""),
     ca: env.ROLLCALL_REGISTRY_CA ? checkedCa(env.ROLLCALL_REGISTRY_CA) : undefined,
   };
 }

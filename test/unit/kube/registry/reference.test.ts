@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { UserError } from "../../../../lib/core/errors.ts";
@@ -94,6 +95,30 @@ describe("credentials", () => {
       /^the pull secret is malformed$/,
     );
   });
+
+  test("a damaged pull secret is refused without a quote, or gives no other host's credential", () => {
+    const text = JSON.stringify({
+      auths: { "quay.io": { username: "user", password: "hunter2" }, "other.example": { auth: btoa("user:foreign") } },
+    });
+    const damage = fc.tuple(fc.nat(text.length), fc.nat(4), fc.string({ unit: fc.constantFrom(...'"{}[]:,\\1 /') }));
+    const outcomes = new Set();
+    const property = fc.property(damage, ([at, length, inserted]) => {
+      const damaged = text.slice(0, at) + inserted + text.slice(at + length);
+      let header: string | undefined;
+      try {
+        header = basicAuthorization(damaged, parseReference("quay.io/ocp"));
+      } catch (error) {
+        outcomes.add("refused");
+        expect(inspect(error)).not.toMatch(/hunter2|dXNlcj/);
+        return error instanceof UserError;
+      }
+      outcomes.add(header ? "found" : "none");
+      expect(header ?? "Basic ").toMatch(/^Basic [\w+/=]*$/);
+      return header !== login("foreign");
+    });
+    fc.assert(property, { seed: 12, numRuns: 2000 });
+    expect(outcomes).toEqual(new Set(["refused", "found", "none"]));
+  });
 });
 
 describe("settings", () => {
@@ -113,6 +138,12 @@ describe("settings", () => {
       expect(() => registrySettings({ ROLLCALL_REGISTRY_MIRRORS: pair })).toThrow("Give SOURCE=MIRROR");
     },
   );
+
+  test("refuses a password in a mirror without showing it", () => {
+    expect(() => registrySettings({ ROLLCALL_REGISTRY_MIRRORS: "quay.io=robot:hunter,2@m.example" })).toThrow(
+      /^A mirror takes no password or digest\. The pull secret signs in to it\.$/,
+    );
+  });
 
   test("refuses a CA that is no certificate", () => {
     expect(() => registrySettings({ ROLLCALL_REGISTRY_CA: "ca.pem" })).toThrow("not a certificate");
