@@ -1,3 +1,4 @@
+import type { Kind } from "../core/objects.ts";
 import type { System } from "../core/system.ts";
 import { servedWatches } from "../engine/discovery.ts";
 import { type Cluster, failedWith } from "../engine/ports.ts";
@@ -18,9 +19,7 @@ export async function preflight(
     const watches = await servedWatches(cluster, selectedParts(system, selection));
     if (watches.length === 0) continue;
     try {
-      await Promise.all(
-        watches.map(({ kind }) => cluster.list(kind, { namespace, versionOnly: true }, () => undefined)),
-      );
+      await Promise.all(watches.map(({ kind }) => tryToList(cluster, kind, namespace)));
       return;
     } catch (error) {
       if (!failedWith(error, "Forbidden")) return;
@@ -28,4 +27,14 @@ export async function preflight(
     }
   }
   if (refusals.length > 0) throw refusals[0];
+}
+
+/** The cheap list asks for a made-up name in one namespace, so its refusal would name the wrong permission. */
+async function tryToList(cluster: Cluster, kind: Kind, namespace: string | undefined): Promise<void> {
+  try {
+    await cluster.list(kind, { namespace, versionOnly: true }, () => undefined);
+  } catch (error) {
+    if (!failedWith(error, "Forbidden")) throw error;
+    await cluster.list(kind, { namespace, metadataOnly: true }, () => undefined);
+  }
 }

@@ -29,6 +29,8 @@ const HOST_WAIT_MS = 30_000;
 
 /** The store of local mode. Any number of processes may have one folder open, and come and go in any order. */
 export async function openStateFolder(dir: string, clusterName: string): Promise<StateFolder> {
+  // As from a shell variable that is not set. It would mean the working directory, wherever that happens to be.
+  if (dir === "") throw new UserError("The state folder's name is empty. Give --state a folder, or leave it out.");
   const folder = resolve(dir);
   let link = await openLink(folder);
   let broken = false;
