@@ -19,7 +19,8 @@ interface Link {
   readonly socketPath: string;
   /** False once the socket has been deleted or replaced. */
   isCurrent(): boolean;
-  readonly hosting: boolean;
+  /** Set if it is this process. */
+  readonly host: Host | undefined;
   close(): Promise<void>;
 }
 
@@ -50,7 +51,7 @@ export async function openStateFolder(dir: string, clusterName: string): Promise
   client.middlewareStack.add(
     (next) => async (request) => {
       if (closed) throw new UserError(`State folder ${folder} has been closed.`);
-      if (broken || !link.isCurrent()) {
+      if (broken || link.host?.failure || !link.isCurrent()) {
         relinking ??= relink().finally(() => {
           relinking = undefined;
         });
@@ -58,7 +59,8 @@ export async function openStateFolder(dir: string, clusterName: string): Promise
       }
       const used = link;
       return next(request).catch((error: NodeJS.ErrnoException) => {
-        if (error.code === "ECONNREFUSED" && used === link && !link.hosting) broken = true;
+        if (used.host?.failure) throw unusable(folder, used.host.failure);
+        if (error.code === "ECONNREFUSED" && used === link && !link.host) broken = true;
         throw error;
       });
     },
@@ -98,12 +100,16 @@ async function openLink(folder: string): Promise<Link> {
       await host?.close();
       removeAlias();
     };
-    return { socketPath, isCurrent, hosting: host !== undefined, close: () => (closing ??= close()) };
+    return { socketPath, isCurrent, host, close: () => (closing ??= close()) };
   } catch (error) {
     removeAlias();
-    const cause = messageOf((error as Error).cause ?? error);
-    throw new UserError(`Cannot use state folder ${folder}: ${cause}. Mend it, or name another with --state.`);
+    throw unusable(folder, error);
   }
+}
+
+function unusable(folder: string, error: unknown): UserError {
+  const cause = messageOf((error as Error).cause ?? error);
+  return new UserError(`Cannot use state folder ${folder}: ${cause}. Mend it, or name another with --state.`);
 }
 
 function makePrivate(dir: string): void {

@@ -10,11 +10,14 @@ import { CreateTableCommand, DescribeTableCommand, DynamoDBClient } from "@aws-s
 import { ClassicLevel } from "classic-level";
 import { clientConfig } from "../aws/client-config.ts";
 import { TABLE_SHAPE } from "../aws/dynamo-item.ts";
+import { onDatabaseError } from "./state-errors.ts";
 
 export const TABLE = "rollcall";
 export const SOCKET = "store.sock";
 
 export interface Host {
+  /** What made it stop serving, such as a full disk. LevelDB can be trusted again only once it has been reopened. */
+  readonly failure: Error | undefined;
   close(): Promise<void>;
 }
 
@@ -59,12 +62,31 @@ export async function tryToHost(dir: string, socketDir: string): Promise<Host | 
     throw error;
   }
   try {
-    const server = await serve(join(dir, "data"), socketDir);
-    return { close: () => stop(server).finally(() => lock.close()) };
+    return hostOf(await serve(join(dir, "data"), socketDir), lock);
   } catch (error) {
     await lock.close();
     throw error;
   }
+}
+
+function hostOf(server: Server, lock: ClassicLevel): Host {
+  let failure: Error | undefined;
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> =>
+    (closing ??= stop(server)
+      .finally(() => lock.close())
+      .finally(stopListening));
+  const stopListening = onDatabaseError((error) => {
+    failure ??= error;
+    close().catch(() => undefined);
+    server.closeAllConnections();
+  });
+  return {
+    close,
+    get failure() {
+      return failure;
+    },
+  };
 }
 
 async function serve(path: string, socketDir: string): Promise<Server> {
@@ -112,7 +134,7 @@ async function prepareTable(socketPath: string): Promise<boolean> {
   }
 }
 
-/** Lets requests finish, since dynalite throws if its data is closed under one. Clients go on to the next host. */
+/** Lets requests finish. Clients go on to the next host. */
 async function stop(server: Server): Promise<void> {
   server.on("request", (_, response) => response.setHeader("connection", "close"));
   const deadline = Date.now() + 2_000;

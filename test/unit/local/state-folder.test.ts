@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openStateFolder } from "../../../lib/local/state-folder.ts";
 
@@ -92,6 +93,27 @@ test("host and client go on together, empty, after the folder is deleted", async
   expect(await host.store.get(key)).toBeUndefined();
   await client.store.put(key, 2);
   expect((await host.store.get(key)).value).toBe(2);
+});
+
+test("a process outlives closing under its own requests, and still dies of other errors", async () => {
+  const script = `
+    import { setTimeout } from "node:timers/promises";
+    import { openStateFolder } from "./lib/local/state-folder.ts";
+    for (let ms = 0; ms < 20; ms++) {
+      const { store, close } = await openStateFolder(process.argv[1], "prod");
+      const writing = async () => { for (;;) await store.put({ partition: "p", id: "a" }, ms); };
+      const writers = Promise.allSettled(Array.from({ length: 8 }, writing));
+      await setTimeout(20 + ms);
+      await close();
+      await writers;
+    }
+    setImmediate(() => { throw new Error("unrelated"); });`;
+  const args = ["--import", "tsx", "--input-type=module", "-e", script, scratch()];
+
+  await expect(promisify(execFile)(process.execPath, args)).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Error: unrelated"),
+  });
 });
 
 test("takes nothing from the user's AWS settings", async () => {
