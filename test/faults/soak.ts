@@ -1,0 +1,137 @@
+// `npm run soak:live [MINUTES]`: steady change against the built `run --write`, on Linux.
+// Exits 1 unless its memory, sockets and store level off, and every status ends up true.
+import { randomBytes } from "node:crypto";
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { paginateScan } from "@aws-sdk/client-dynamodb";
+import { SOCKET, socketClient, TABLE } from "../../lib/local/state-host.ts";
+import { spawnCli, tempFolder } from "../support/cli.ts";
+import { names, readiness, seed, untilTrue, workspace } from "../support/live-fleet.ts";
+import { crdFiles, type Json, startTestSandbox, type TestSandbox } from "../support/sandbox.ts";
+import { keepChanging } from "./load.ts";
+
+const MINUTES = Number(process.argv[2] ?? 20);
+if (!(MINUTES > 0)) throw new Error("Usage: npm run soak:live [MINUTES]");
+const SAMPLES = 60;
+const [CLUSTERS, BUNDLES] = [40, 3];
+const MIB = 2 ** 20;
+
+/** How far each figure's peak in the last third may lie above that in the middle third. */
+const ALLOWED_GROWTH = {
+  "memory MiB": 8,
+  sockets: 12,
+  "store items": 20,
+  // LevelDB keeps old versions until it has written several 4 MiB files, which takes most of the first third.
+  "store MiB": 4,
+};
+type Sample = Record<keyof typeof ALLOWED_GROWTH, number>;
+
+const fleet = workspace("fleet-default");
+
+/** Objects whose names are never used again, so that whatever is kept of the dead piles up. */
+function visitors(visit: number): Json[] {
+  const name = `visitor${visit}`;
+  const labels = { app: name };
+  const gated = {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { namespace: "default", name, labels: { "kube-rollcall/gate": "true" } },
+    spec: {
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [{ name, image: "registry.example/app" }] } },
+    },
+  };
+  const deployment = fleet.deployment(name, "c0", { "repo-name": name }, 300);
+  // Names that do not compress give checkpoints pages of their own, and take LevelDB through several compactions.
+  for (const resource of deployment.status.resources) resource.name = randomBytes(120).toString("hex");
+  return [fleet.gitRepo(name), fleet.bundle(name, name), fleet.cluster(name), deployment, gated];
+}
+
+function startLoad(sandbox: TestSandbox) {
+  const deployments = names("b", BUNDLES).flatMap((name) =>
+    names("c", CLUSTERS).map((at) => fleet.deployment(name, at)),
+  );
+  const made = { reports: 0, visits: 0 };
+  const stops = [
+    keepChanging(400, async (step) => {
+      const round = Math.floor(step / deployments.length);
+      await sandbox.patch(deployments[step % deployments.length], readiness(round % 2 === 1));
+      made.reports += 1;
+    }),
+    keepChanging(4000, async (visit) => {
+      await sandbox.applyAll(visitors(visit));
+      if (visit > 0) for (const object of visitors(visit - 1)) await sandbox.delete(object);
+      made.visits += 1;
+    }),
+  ];
+  return () => Promise.all(stops.map((stop) => stop())).then(() => made);
+}
+
+function isSocket(descriptor: string): boolean {
+  try {
+    return readlinkSync(descriptor).startsWith("socket:");
+  } catch {
+    return false; // Closed since it was listed.
+  }
+}
+
+async function countItems(store: string): Promise<number> {
+  const client = socketClient(() => join(store, SOCKET));
+  let items = 0;
+  for await (const page of paginateScan({ client }, { TableName: TABLE, Select: "COUNT" })) items += page.Count ?? 0;
+  client.destroy();
+  return items;
+}
+
+async function measure(pid: number, store: string): Promise<Sample> {
+  const within = (folder: string) => readdirSync(folder).map((entry) => join(folder, entry));
+  // Mapped files are left out: they are the store's, which is measured by itself.
+  const residentKib = Number(/RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
+  const sizes = within(join(store, "data")).map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0);
+  return {
+    "memory MiB": Math.round(residentKib / 1024),
+    sockets: within(`/proc/${pid}/fd`).filter(isSocket).length,
+    "store items": await countItems(store),
+    "store MiB": Number((sizes.reduce((sum, size) => sum + size, 0) / MIB).toFixed(1)),
+  };
+}
+
+function judge(samples: Sample[]) {
+  const thirds = [0, 1, 2].map((third) => samples.slice((third * SAMPLES) / 3, ((third + 1) * SAMPLES) / 3));
+  return Object.entries(ALLOWED_GROWTH).map(([figure, allowed]) => {
+    const [first, middle = 0, last = 0] = thirds.map((third) =>
+      Math.max(...third.map((at) => at[figure as keyof Sample])),
+    );
+    return { figure, first, middle, last, level: last <= middle + allowed };
+  });
+}
+
+const sandbox = await startTestSandbox({ crds: crdFiles("fleet") });
+const state = tempFolder();
+await seed(sandbox, fleet.all(CLUSTERS, BUNDLES));
+const run = spawnCli(["run", "--write", "--resync", "2m", "--state", state], { kubeconfig: sandbox.kubeconfig });
+try {
+  await untilTrue(sandbox);
+  const stopLoad = startLoad(sandbox);
+  const samples: Sample[] = [];
+  for (let taken = 1; taken <= SAMPLES; taken++) {
+    await sleep((MINUTES * 60_000) / SAMPLES);
+    samples.push(await measure(run.pid, join(state, "store")));
+    console.error(`${taken}/${SAMPLES} ${JSON.stringify(samples.at(-1))}`);
+  }
+  const { reports, visits } = await stopLoad();
+  await untilTrue(sandbox);
+
+  const logged = (pattern: RegExp) => run.stderr.match(pattern)?.length ?? 0;
+  console.log(`${MINUTES} minutes, ${reports} agents' reports, ${visits * visitors(0).length} short-lived objects.`);
+  console.log(`${logged(/ patched /g)} status writes, ${logged(/ warning: /g)} warnings. Every status ended true.`);
+  console.log("Peaks in each third of the time:");
+  const verdicts = judge(samples);
+  console.table(verdicts);
+  if (verdicts.some(({ level }) => !level)) process.exitCode = 1;
+} finally {
+  await run.stop();
+  for (const warning of run.stderr.match(/^.* (warning|error): .*$/gm)?.slice(0, 20) ?? []) console.error(warning);
+  await sandbox.stop();
+}
