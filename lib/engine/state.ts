@@ -26,7 +26,8 @@ const stateSchema = z.object({
   covers: z.record(z.string(), z.string()).optional(),
   /** By part and object, oldest first. */
   wrote: z.record(z.string(), lastWrite).optional(),
-  spent: z.object({ bytes: z.number(), at: z.number() }).optional(),
+  /** More than can ever be outstanding is damage, which would stop the target's writes for good. */
+  spent: z.object({ bytes: z.number().max(100_000_000), at: z.number() }).optional(),
   /** The smallest content that the server has refused for its size. */
   refusedBytes: z.number().optional(),
   failing: z.object({ failures: z.number(), since: z.number(), message: z.string() }).optional(),
@@ -53,7 +54,10 @@ export async function loadState(store: Store, partition: string): Promise<Loaded
   return { state: stateSchema.safeParse(item?.value).data ?? {}, revision: item?.revision ?? null };
 }
 
-/** Resolves to false if another worker has saved since `loaded` was read. */
+/**
+ * Resolves to false if another worker has saved since `loaded` was read. It saves even if nothing has changed: only
+ * that tells a stalled worker, whose write may have landed since, that it has been overtaken.
+ */
 export async function saveState(
   store: Store,
   partition: string,
@@ -61,7 +65,6 @@ export async function saveState(
   state: TargetState,
   nowMs: number,
 ): Promise<boolean> {
-  if (JSON.stringify(state) === JSON.stringify(loaded.state)) return true;
   const options = { expect: loaded.revision, expiresAt: nowMs + CACHE_TTL_MS };
   return (await store.put(headKey(partition), state, options)) !== undefined;
 }
