@@ -9,7 +9,8 @@ const BYTES_PER_MS = 200;
 const MARGIN = 0.95;
 
 function outstandingBytes({ spent }: TargetState, nowMs: number): number {
-  return spent ? Math.max(0, spent.bytes - Math.max(0, nowMs - spent.at) * BYTES_PER_MS) : 0;
+  // A time from a clock that was far ahead must not hold writes back until it has come.
+  return spent ? Math.max(0, spent.bytes - Math.abs(nowMs - spent.at) * BYTES_PER_MS) : 0;
 }
 
 export function spend(state: TargetState, bytes: number, nowMs: number): void {

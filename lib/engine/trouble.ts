@@ -4,6 +4,7 @@ import { describe, type Ref } from "../core/objects.ts";
 import { refSchema } from "./message.ts";
 import type { Store } from "./ports.ts";
 import type { TargetState } from "./state.ts";
+import { isInForce } from "./yielding.ts";
 
 const PARTITION = "trouble";
 /** Each pass renews the item, so an older one was left behind by a target that is gone. */
@@ -29,7 +30,7 @@ export async function recordTrouble(
 ): Promise<void> {
   const key = { partition: PARTITION, id: `${subject.system}/${describe(subject.target)}` };
   const yielded = Object.values(state.wrote ?? {}).flatMap(({ yielded }) =>
-    yielded && yielded.until > nowMs ? [yielded] : [],
+    isInForce(yielded, nowMs) ? [yielded] : [],
   );
   if (state.failing || yielded.length > 0 || subject.shed) {
     await store.put(key, { ...subject, at: nowMs, failing: state.failing, yielded }, { expiresAt: nowMs + STALE_MS });

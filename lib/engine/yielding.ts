@@ -14,6 +14,11 @@ const REMEMBERED_WRITES = 20;
 
 export type Yielded = NonNullable<LastWrite["yielded"]>;
 
+/** One that ends in more than two hours was made by a wrong clock. */
+export function isInForce(yielded: Yielded | undefined, nowMs: number): yielded is Yielded {
+  return yielded !== undefined && yielded.until > nowMs && yielded.until <= nowMs + 2 * YIELD_MS;
+}
+
 function keyOf(update: Update): string {
   const names = Object.keys({ ...update.fields, ...update.conditions });
   // A part may own different fields of one section in different passes; only like can be compared with like.
@@ -59,12 +64,15 @@ export function contest(state: TargetState, object: KubeObject, update: Update, 
   const key = keyOf(update);
   const last = state.wrote?.[key];
   if (!last || last.uid !== (object.metadata.uid ?? "")) return undefined;
-  if (last.yielded && last.yielded.until > nowMs) return last.yielded;
+  if (isInForce(last.yielded, nowMs)) return last.yielded;
 
   // A later stamp than we remember is a write of our own whose record was lost.
   const replaced =
     last.digest !== undefined && ourStamp(object) <= last.stamp && last.digest !== ownedDigest(object, update);
-  const contests = [...last.contests.filter((at) => at > nowMs - CONTEST_WINDOW_MS), ...(replaced ? [nowMs] : [])];
+  const contests = [
+    ...last.contests.filter((at) => Math.abs(nowMs - at) < CONTEST_WINDOW_MS),
+    ...(replaced ? [nowMs] : []),
+  ];
   const yielded =
     contests.length >= MAX_CONTESTS
       ? {
