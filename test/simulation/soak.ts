@@ -8,6 +8,7 @@ const { values } = parseArgs({
     from: { type: "string", default: "1" },
     seeds: { type: "string", default: "10000" },
     replay: { type: "string" },
+    history: { type: "string" },
     bail: { type: "boolean" },
     counts: { type: "boolean" },
   },
@@ -30,9 +31,13 @@ async function replay(seed: number): Promise<boolean> {
 
 async function soak(from: number, seeds: number): Promise<boolean> {
   const totals = new Map<string, number>();
+  let ran = 0;
   let failures = 0;
   for (let seed = from; seed < from + seeds; seed++) {
-    const { violation, counts } = await simulate(scenarioOf(seed));
+    const scenario = scenarioOf(seed);
+    if (values.history && scenario.histories.join() !== values.history) continue;
+    const { violation, counts } = await simulate(scenario);
+    ran += 1;
     for (const [what, count] of Object.entries(counts)) totals.set(what, (totals.get(what) ?? 0) + count);
     if (seed % 1000 === 0) console.error(`at seed ${seed}`);
     if (!violation) continue;
@@ -43,9 +48,9 @@ async function soak(from: number, seeds: number): Promise<boolean> {
   if (values.counts)
     for (const [what, count] of [...totals].sort()) console.log(`${String(count).padStart(9)} ${what}`);
   const { user, system } = process.cpuUsage();
-  console.log(`${seeds} seeds, ${failures} failed, ${Math.round((user + system) / 1000 / seeds)} ms of CPU each`);
+  console.log(`${ran} seeds, ${failures} failed, ${Math.round((user + system) / 1000 / ran)} ms of CPU each`);
   if (failures > 0) console.log("To shrink and replay one: npm run simulate -- --replay SEED");
-  return failures === 0;
+  return ran > 0 && failures === 0;
 }
 
 // Most of the time would go into the stack traces of simulated failures.

@@ -50,7 +50,8 @@ export class Time {
       if (!next.ring) continue;
       this.elapsedMs = next.at;
       next.ring();
-      await setImmediate();
+      // Ticks wait for every pending promise too, and cost less than a turn of the event loop.
+      await new Promise((resolve) => process.nextTick(resolve));
     }
     this.elapsedMs = until;
   }

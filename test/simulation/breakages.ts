@@ -1,0 +1,121 @@
+// Ways to break Rollcall, each of which the simulation must catch. They are applied to a temporary bundle only.
+import type { HistoryName } from "./histories/index.ts";
+
+export interface Breakage {
+  /** Under lib/. */
+  readonly file: string;
+  /** Must occur exactly once. */
+  readonly replace: string;
+  readonly by: string;
+  /** Where the search for a failing seed looks, and where it begins. Both only save time. */
+  readonly history?: HistoryName;
+  readonly firstSeed?: number;
+}
+
+const edit = (file: string, replace: string, by: string, history?: HistoryName, firstSeed = 1): Breakage => ({
+  file,
+  replace,
+  by,
+  ...(history && { history }),
+  firstSeed,
+});
+
+export const BREAKAGES: Record<string, Breakage> = {
+  "save the cursor before the send": edit(
+    "engine/watcher/outbox.ts",
+    "oldest ? oldest.before : this.position",
+    "this.position",
+  ),
+  "take a failed send for a sent one": edit(
+    "engine/watcher/outbox.ts",
+    "if (signal.aborted) return false;",
+    "return true;",
+  ),
+  "rebuild nothing after a 410": edit(
+    "engine/watcher/follow-system.ts",
+    'if (expired || start.from === "resync") start = { from: "gap" };',
+    'if (expired) start = { from: "cursors", position: { ...outbox.position, cursors: {} } };',
+  ),
+  "resume with an index of the present": edit(
+    "engine/watcher/session.ts",
+    "exactly, versionOnly };",
+    "versionOnly };",
+    "fleet",
+  ),
+  "wait for ever on a silent watch": edit("engine/watcher/stream.ts", "GRACE_MS = 10_000", "GRACE_MS = 1e9"),
+  "drop the uid guard": edit(
+    "engine/owned.ts",
+    "undefined), uid, resourceVersion }",
+    "undefined), resourceVersion }",
+    "rollout",
+  ),
+  "drop the resourceVersion guard": edit("engine/owned.ts", "undefined), uid, resourceVersion }", "undefined), uid }"),
+  "replace the whole list of conditions": edit(
+    "engine/owned.ts",
+    "const list = conditionsIn(after);",
+    "const list = [];",
+  ),
+  "write without a change": edit("engine/writer.ts", "changedNames(object, update).length > 0", "true"),
+  "write while observing": edit("engine/writer.ts", "({ part }) => !selection.write.has(part)", "() => false"),
+  "take a failed list for an empty one": edit(
+    "engine/reader.ts",
+    'optional && failedWith(error, "NotInstalled")',
+    'nothing === ""',
+  ),
+  "set no timer after a failure": edit(
+    "engine/reconcile.ts",
+    "await setTimer(store, { system, target, at: retryAt, rebuild: true });",
+    "",
+  ),
+  "save no state after an idle pass": edit(
+    "engine/state.ts",
+    "const options =",
+    "if (JSON.stringify(state) === JSON.stringify(loaded.state)) return true; const options =",
+    "rollout",
+    1031,
+  ),
+  "delete a timer that was set again": edit("engine/timers.ts", "id: item.id }, item.revision)", "id: item.id })"),
+  "trust a checkpoint's pages unchecked": edit(
+    "engine/checkpoints.ts",
+    "digestOf(json) !== digest",
+    "page === undefined",
+    "fleet",
+  ),
+  "let a cached list be older than the ledger": edit(
+    "systems/fleet/ledger.ts",
+    "listAll(reader, children, seen)",
+    "listAll(reader, children, head.listed)",
+    "fleet",
+  ),
+  "forget a child's former parent": edit("systems/fleet/watches.ts", "previous === undefined ?", "true ?", "fleet"),
+  "put no archive back": edit(
+    "systems/hypershift/control-plane.ts",
+    "if (history.length > 0) return history;",
+    "return history;",
+    "hypershift",
+  ),
+  "let the last writer win in the archive": edit(
+    "systems/hypershift/archive.ts",
+    "progress(seen.entry) > progress(kept.entry)",
+    "true",
+    "hypershift",
+  ),
+  "start a cluster before storing what allows it": edit(
+    "systems/kubefleet/run/stage.ts",
+    "if (!saved) draft.save();",
+    "",
+    "kubefleet",
+  ),
+  "pass a stage without its approval": edit(
+    "systems/kubefleet/run/tasks.ts",
+    'if (!isTrue(request, "Approved")) return "pending";',
+    "",
+    "kubefleet",
+  ),
+  "give a cluster in flight no slot": edit(
+    "systems/kubefleet/run/stage.ts",
+    "free -= 1;",
+    "free -= Number(saved);",
+    "kubefleet",
+  ),
+};
