@@ -1,10 +1,10 @@
 import type { Fields } from "../../../core/objects.ts";
 import type { LaterSteps, Update } from "../../../core/plan.ts";
 import { sameValue } from "../../../core/values.ts";
-import { isTrue, stamped } from "../conditions.ts";
+import { current, isTrue, stamped } from "../conditions.ts";
 import type { Binding } from "../schemas.ts";
 import { type Draft, PART } from "./draft.ts";
-import { pinnedIndex } from "./progress.ts";
+import { pinnedIndex, sinceMs } from "./progress.ts";
 import type { ClusterStatus, Run } from "./schema.ts";
 
 function unlessEmpty<T>(list: T[]): T[] | undefined {
@@ -32,6 +32,19 @@ export function isRollingOut(run: Run, cluster: ClusterStatus, binding: Binding)
   return isInSync(run, cluster, binding) && isTrue(binding, "RolloutStarted");
 }
 
+function startMessage(run: Run): string {
+  return `Run ${run.metadata.name} rolls out resource snapshot ${pinnedIndex(run)}`;
+}
+
+/** Whether this very run started the binding, and not another or an earlier one of the same name. */
+export function wasStartedBy(run: Run, cluster: ClusterStatus, binding: Binding): boolean {
+  return (
+    isRollingOut(run, cluster, binding) &&
+    current(binding, "RolloutStarted")?.message === startMessage(run) &&
+    sinceMs(binding.status, "RolloutStarted") >= sinceMs(run.status, "Initialized")
+  );
+}
+
 export function hasArrived(binding: Binding): boolean {
   return isTrue(binding, "Available") || isTrue(binding, "DiffReported");
 }
@@ -43,7 +56,7 @@ export function startWrites(
   binding: Binding,
 ): (Update | LaterSteps)[] {
   if (isRollingOut(run, cluster, binding)) return [];
-  const message = `Run ${run.metadata.name} rolls out resource snapshot ${pinnedIndex(run)}`;
+  const message = startMessage(run);
   // A binding that someone takes over fails the run, so there is never a fight to yield from.
   const write = { verb: "update", part: PART, kind: scope.binding, uncontested: true, summary: message } as const;
   const announce: LaterSteps = (written) => {

@@ -91,7 +91,8 @@ const GO_DURATION = /^\+?((\d+(\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h))+$/;
 
 /** Zero unless `waitTime` is a positive Go duration. */
 export function waitMs({ waitTime }: Task): number {
-  return GO_DURATION.test(waitTime) ? (parseDuration(waitTime) ?? 0) : 0;
+  // Go takes the Greek letter as well as the micro sign.
+  return GO_DURATION.test(waitTime) ? (parseDuration(waitTime.replaceAll("μ", "u")) ?? 0) : 0;
 }
 
 /** A timed wait counts from when its stage last stopped progressing. */

@@ -1,5 +1,5 @@
 // One pass over an ordinary stage, in state Run or Stop.
-import { hasArrived, isRollingOut, startWrites } from "./binding.ts";
+import { hasArrived, isRollingOut, startWrites, wasStartedBy } from "./binding.ts";
 import { type Draft, hasMark } from "./draft.ts";
 import { concurrencyOf, hasStarted, hasSucceeded, isInFlight, STUCK_AFTER_MS, sinceMs } from "./progress.ts";
 import type { Schedule } from "./schedule.ts";
@@ -88,7 +88,18 @@ export function markStopped(draft: Draft, stage: StageStatus): void {
   draft.markRun("stopped", `Stopped in stage ${stage.stageName}`);
 }
 
+/** A stop that comes between a pass's binding writes and its status write makes the latter fail. Those clusters are updating. */
+function recordLostStarts(draft: Draft, stage: StageStatus, schedule: Schedule): void {
+  for (const cluster of stage.clusters) {
+    const binding = schedule.scheduled.get(cluster.clusterName);
+    if (hasStarted(cluster) || !binding || !wasStartedBy(draft.run, cluster, binding)) continue;
+    draft.markCluster(cluster, "started");
+    draft.markStage(stage, "started");
+  }
+}
+
 export function stopStage(draft: Draft, stage: StageStatus, schedule: Schedule): void {
+  recordLostStarts(draft, stage, schedule);
   markStopping(draft, stage);
   for (const cluster of stage.clusters.filter(isInFlight)) {
     const binding = schedule.scheduled.get(cluster.clusterName);

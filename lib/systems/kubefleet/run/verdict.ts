@@ -1,5 +1,6 @@
 // Where a run stands. Its status is the only record of that, so nothing here is recomputed from bindings.
 import { findCondition } from "../../../core/schema.ts";
+import { timestamp } from "../../../core/values.ts";
 import { DELETING, failed, unsettled, type Verdict } from "../../../core/verdict.ts";
 import type { Named } from "../schemas.ts";
 import { someOf } from "../wording.ts";
@@ -14,7 +15,7 @@ import {
   isInitialized,
   stagesOf,
   stateOf,
-  statusOf,
+  waitEndsMs,
 } from "./progress.ts";
 import type { Run, StageStatus, TaskStatus } from "./schema.ts";
 
@@ -37,10 +38,14 @@ function pendingApproval(tasks: readonly TaskStatus[]): string | undefined {
   return tasks.find((task) => task.type === "Approval" && !isApproved(task))?.approvalRequestName;
 }
 
-function pendingWait(run: Run, { stageName, afterStageTaskStatus }: StageStatus): string | undefined {
-  if (afterStageTaskStatus.some((task) => statusOf(task, "WaitTimeElapsed") === "True")) return undefined;
-  const tasks = stagesOf(run).find(({ name }) => name === stageName)?.afterStageTasks;
-  return tasks?.find(({ type }) => type === "TimedWait")?.waitTime;
+/** A stop restarts a wait that is already marked elapsed, so only the time says when it ends. */
+function timedWait(run: Run, stage: StageStatus): string | undefined {
+  const tasks = stagesOf(run).find(({ name }) => name === stage.stageName)?.afterStageTasks;
+  const task = tasks?.find(({ type }) => type === "TimedWait");
+  if (!task) return undefined;
+  const endsMs = waitEndsMs(stage, task);
+  const until = Number.isNaN(new Date(endsMs).getTime()) ? "" : `, until ${timestamp(endsMs)}`;
+  return `waiting for ${task.waitTime} to pass${until}`;
 }
 
 /** What holds a run up in its stage: a reason, and words for it. */
@@ -59,8 +64,8 @@ function holdUp(run: Run, stage: StageStatus): [reason: string, what: string] {
   const updated = stage.clusters.every(hasSucceeded);
   const request = pendingApproval(updated ? stage.afterStageTaskStatus : stage.beforeStageTaskStatus);
   if (request) return ["WaitingForApproval", `waiting for approval of ${request}`];
-  const wait = updated && pendingWait(run, stage);
-  return wait ? ["TimedWait", `waiting for ${wait} to pass`] : ["Progressing", "about to go on"];
+  const wait = updated && timedWait(run, stage);
+  return wait ? ["TimedWait", wait] : ["Progressing", "about to go on"];
 }
 
 function uninitialized(run: Run, snapshots: readonly Named[] | undefined): Verdict {

@@ -242,6 +242,8 @@ describe("a timed wait", () => {
     ["1h0m0s", 3_600_000],
     ["2m500ms", 120_500],
     ["3000000us", 3000],
+    ["3000000\u00b5s", 3000],
+    ["3000000\u03bcs", 3000],
   ])("of %s ends after %i ms", async (waitTime, ms) => {
     const world = await waiting(waitTime);
 
@@ -263,6 +265,18 @@ describe("a timed wait", () => {
     await setState(world, "Run");
 
     expect((await world.plan(run))?.wakeAt).toBe(START_MS + 540_000 + 600_000);
+  });
+
+  test("that a stop has restarted after it had elapsed is still what the run waits for", async () => {
+    const world = await updated({ afterStageTasks: [{ type: "TimedWait", waitTime: "10m" }, APPROVAL] });
+    world.advance(600_000);
+    await world.settle();
+    await setState(world, "Stop");
+    world.applyAll([approved(world.get(web.request("after", "prod")))]);
+    await setState(world, "Run");
+
+    const message = expect.stringContaining("waiting for 10m to pass, until 2026-05-01T08:20:00Z");
+    expect(await world.verdict(run)).toMatchObject({ reason: "TimedWait", message });
   });
 
   test("is ended by a process that shares only the store with the one that began it", async () => {
@@ -298,6 +312,36 @@ test("a stop lets clusters in flight finish, starts no other, and then is quiet"
   await setState(world, "Run");
   expect(rollingOut(world)).toEqual(["ber"]);
   expect(conditionOf(world.get(run).status.stagesStatus[0].clusters[0], "Started").observedGeneration).toBe(3);
+});
+
+describe("a stop that finds a binding rolling out, with no start on record,", () => {
+  /** The run's status is put back to what it was before the start. */
+  async function stopped(change: Json) {
+    const world = await start({}, web.run({ state: "Initialize" }));
+    const { status } = world.get(run);
+    await setState(world, "Run");
+    const conditions = [{ ...conditionOf(world.get(ams), "RolloutStarted"), ...change }];
+    world.patch(ams, { status: { conditions } });
+    world.patch(run, { status });
+    await setState(world, "Stop");
+    return world;
+  }
+
+  test("waits for it if the start was its own", async () => {
+    const world = await stopped({});
+    expect(progress(world)).toBe("UpdateRunStopping");
+
+    await world.report(ams);
+    expect(progress(world)).toBe("UpdateRunStopped");
+    expect(rollingOut(world)).toEqual([]);
+  });
+
+  test.each([
+    ["another run's", { message: "Run other rolls out resource snapshot 0" }],
+    ["an earlier namesake's", { lastTransitionTime: "2026-05-01T07:59:59Z" }],
+  ])("leaves it alone if the start was %s", async (_, change) => {
+    expect(progress(await stopped(change))).toBe("UpdateRunStopped");
+  });
 });
 
 describe("the delete stage", () => {
