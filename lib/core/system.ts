@@ -115,6 +115,8 @@ export interface Query extends ReadOptions {
   readonly notOlderThan?: string | undefined;
   /** The server may have to go through much more than it returns, so a consistent read should avoid etcd. */
   readonly heavy?: boolean;
+  /** One request instead of pages, for a caller that keeps every object anyway. */
+  readonly unpaged?: boolean;
 }
 
 /** Reads throw on failure, and on an object that fails its schema: a failed read is never an empty one. */

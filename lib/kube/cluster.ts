@@ -82,7 +82,7 @@ export function createCluster(connection: Connection): ApiCluster {
     const { path, query } = collection(kind, options);
     const headers = accepting(metadataOnly, "List");
     // A limit would send a cached list to etcd.
-    const limit = notOlderThan ? undefined : PAGE_SIZE;
+    const limit = notOlderThan || options.unpaged ? undefined : PAGE_SIZE;
     const resourceVersionMatch = (exactly && "Exact") || (notOlderThan && "NotOlderThan");
     let start: Request["query"] = { resourceVersion: exactly || notOlderThan, resourceVersionMatch };
     for (;;) {

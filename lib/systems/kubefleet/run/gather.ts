@@ -23,8 +23,8 @@ async function readSurroundings(reader: ObjectReader, scope: Scope, run: Run): P
   // In the order in which KubeFleet writes them, so that none is older than the one before.
   const placement = of.name ? await reader.get(scope.placement, placementSchema, of) : undefined;
   const policies = await readLatestPolicies(reader, scope, of);
-  const bindings = await reader.list(scope.binding, bindingSchema, childrenOf(of));
-  const members = await reader.list(MEMBER_CLUSTER, metadataOnly, { metadataOnly: true });
+  const bindings = await reader.list(scope.binding, bindingSchema, { ...childrenOf(of), unpaged: true });
+  const members = await reader.list(MEMBER_CLUSTER, metadataOnly, { metadataOnly: true, unpaged: true });
   return { placement, policies, bindings, members };
 }
 
