@@ -25,6 +25,33 @@ const CHILDREN = new Map<string, readonly string[]>([
   ["apps/DaemonSet", ["ControllerRevision", "Pod"]],
 ]);
 
+function folded(text: string): string {
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^a-z]/g, "");
+}
+
+/** By the folded form of its group and kind. */
+const SPELLINGS = new Map(
+  [...CHILDREN].flatMap(([parent, children]) => {
+    const [group, kind] = parent.split("/") as [string, string];
+    return [kind, ...children].map((name) => {
+      const right = name === "Pod" ? name : `${group}/${name}`;
+      return [folded(right), right] as const;
+    });
+  }),
+);
+
+/** A warning for each kind that is ours but for case or punctuation. Like any foreign kind, it counts for nothing. */
+export function misspeltKinds(objects: readonly KubeObject[]): string[] {
+  const given = new Set(objects.map(({ apiVersion, kind }) => [groupOf(apiVersion), kind].filter(Boolean).join("/")));
+  return [...given].flatMap((name) => {
+    const right = SPELLINGS.get(folded(name)) ?? name;
+    return right === name ? [] : `Objects of kind "${name}" are not counted. Did you mean ${right}?`;
+  });
+}
+
 function childrenOf({ apiVersion, kind, metadata }: KubeObject): readonly string[] {
   const group = groupOf(apiVersion);
   if (group === "apps" && metadata.labels?.["kube-rollcall/gate"] !== "true") return [];

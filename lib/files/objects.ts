@@ -2,7 +2,7 @@ import { UserError } from "../core/errors.ts";
 import type { KubeObject } from "../core/objects.ts";
 import { type Copy, newestCopies } from "./copies.ts";
 import { claimsObjects, type Unpacked, unpack } from "./envelope.ts";
-import { missingChildren } from "./gaps.ts";
+import { missingChildren, misspeltKinds } from "./gaps.ts";
 import { parseDocuments } from "./parse.ts";
 import { findSources, readText, type Source } from "./sources.ts";
 
@@ -53,5 +53,5 @@ export async function readObjects(
   }
   const { objects, doubts } = newestCopies(copies);
   warnings.push(...firstOf(doubts, (n) => `${n} more objects have copies that differ.`));
-  return { objects, warnings: [...warnings, ...missingChildren(objects, listedKinds)] };
+  return { objects, warnings: [...warnings, ...misspeltKinds(objects), ...missingChildren(objects, listedKinds)] };
 }

@@ -12,6 +12,13 @@ const SCHEMA = yaml.CORE_SCHEMA.extend({
 const STARTS_AS_JSON = /^[\s[]*\{\s*"/;
 const TABLE_HEADER = /^(NAMESPACE|NAME)( {2,}|\t)[A-Z]/m;
 
+/** What pasting leaves behind. The parser stumbles only some lines later, and its reason does not name them. */
+const LEFTOVERS: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, "a Markdown code fence"],
+  [/^ *\/\//m, "a // comment"],
+  [/^[ -]*(\w+:)?\u00a0/m, "a no-break space in place of a space"],
+];
+
 export function cutOff(name: string, evidence: string): UserError {
   return new UserError(`${name} is cut off: ${evidence}. Save or copy it again.`);
 }
@@ -22,6 +29,10 @@ export function tableOutput(name: string): UserError {
 
 function tooDeep(name: string): UserError {
   return new UserError(`${name} is nested more than ${MAX_DEPTH} levels deep, which is the limit. Check the file.`);
+}
+
+function tooManyAliases(name: string): UserError {
+  return new UserError(`${name} has YAML aliases that expand it more than tenfold. Write it without aliases.`);
 }
 
 /** The position of the quote that closes the string opened at `start`, or the text's length. */
@@ -68,9 +79,7 @@ function checkExpansion(documents: readonly unknown[], textLength: number, name:
   let budget = maxExpansion(textLength);
   const visit = (value: unknown, depth: number): void => {
     budget -= typeof value === "string" ? value.length + 1 : 1;
-    if (budget < 0) {
-      throw new UserError(`${name} has YAML aliases that expand it more than tenfold. Write it without aliases.`);
-    }
+    if (budget < 0) throw tooManyAliases(name);
     if (typeof value !== "object" || value === null) return;
     if (depth > MAX_DEPTH) throw tooDeep(name);
     if (Array.isArray(value)) for (const item of value) visit(item, depth + 1);
@@ -89,8 +98,16 @@ function explain(error: unknown, text: string, name: string): UserError {
   const { reason, mark } = error;
   const line = `line ${mark.line + 1}`;
   if (reason.includes("maxDepth")) return tooDeep(name);
+  if (reason.includes("maxTotalMergeKeys")) return tooManyAliases(name);
   if (reason.includes("null byte") || reason.includes("non-printable")) {
     return new UserError(`${name} is not text, or holds control characters. Unpack it, or save it again as UTF-8.`);
+  }
+  for (const [pattern, what] of LEFTOVERS) {
+    const at = text.slice(0, mark.position + 3).search(pattern);
+    const lines = at < 0 ? 0 : text.slice(0, at).split(/\r\n?|\n/).length;
+    if (lines > 0 && (lines === 1 || lines >= mark.line - 1)) {
+      return new UserError(`${name} has ${what} at line ${lines}. Correct that line.`);
+    }
   }
   if (reason.includes("duplicated mapping key")) {
     return new UserError(

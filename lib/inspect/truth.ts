@@ -77,8 +77,8 @@ async function askedFor({ kind, selects }: Reconciler, snapshot: Snapshot, quest
 function warningsOf(notices: readonly Notice[]): string[] {
   const serious = notices.filter(({ level }) => level !== "info");
   return [...groupBy(serious, ({ message }) => message)].map(([message, affected]) => {
-    const names = affected.map(({ target }) => describe(target));
-    return `${someOf([...new Set(names)], 2)}: ${message}`;
+    const names = someOf([...new Set(affected.map(({ target }) => describe(target)))], 2);
+    return message.startsWith(`${names} `) ? message : `${names}: ${message}`;
   });
 }
 

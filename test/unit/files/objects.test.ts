@@ -95,6 +95,14 @@ describe("refusals name the file and the cause", () => {
     ["a server error", json({ kind: "Status", status: "Failure", reason: "Forbidden" }), /API server \(Forbidden\)/],
     ["cut JSON", json(list(objects)).slice(0, -40), /cut off/],
     ["a cut List", dump(list(objects)).split("kind: List")[0], /cut off/],
+    [
+      "a chain of merges",
+      `a0: &a0 {}\n${Array.from({ length: 1500 }, (_, i) => `a${i + 1}: &a${i + 1} {<<: *a${i}, k${i}: 1}\n`).join("")}`,
+      /aliases/,
+    ],
+    ["a code fence", `\`\`\`yaml\n${dump(objects)}\`\`\`\n`, /code fence at line 1\./],
+    ["a comment in JSON", `// hub\n${json(list(objects))}`, /\/\/ comment at line 1\./],
+    ["a no-break space", dump(objects[1]).replace("kind: ", "kind:\u00a0"), /no-break space .* at line 2\./],
     ["a cut string", 'apiVersion: v1\nitems:\n- kind: "Con', /cut off/],
     ["nothing", "# nothing\n", /is empty/],
     ["joined dumps", dump(list(objects)).repeat(2), /put a --- line/],
@@ -177,6 +185,12 @@ describe("incomplete dumps", () => {
     const set = (labels) => ({ ...object("a", { labels }), apiVersion: "apps/v1", kind: "StatefulSet" });
     expect(await warningsOf(set({}))).toEqual([]);
     expect(await warningsOf(set({ "kube-rollcall/gate": "true" }))).toEqual([expect.stringContaining("no Pod")]);
+  });
+
+  it.each(["bundledeployment", "BundleDeployment.", "ＢundleDeployment"])("warns of the kind %s", async (kind) => {
+    expect(await warningsOf(fleet("BundleDeployment"), fleet(kind), fleet("Content"))).toEqual([
+      `Objects of kind "fleet.cattle.io/${kind}" are not counted. Did you mean fleet.cattle.io/BundleDeployment?`,
+    ]);
   });
 
   it("warns of a single page", async () => {
