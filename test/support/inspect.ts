@@ -15,8 +15,8 @@ const systems = createSystems();
 export const truthOf = (objects: Json[], at = nowMs) =>
   findTruth({ source: new SnapshotCluster(objects), systems, nowMs: at });
 
-export const computed = async (objects: Json[]): Promise<Json[]> =>
-  (await computeFixedPoint(objects, { systems, nowMs })).objects;
+export const computed = async (objects: Json[], at = nowMs): Promise<Json[]> =>
+  (await computeFixedPoint(objects, { systems, nowMs: at })).objects;
 
 export const diffOf = async (objects: Json[], at = nowMs) => findDisagreements((await truthOf(objects, at)).subjects);
 

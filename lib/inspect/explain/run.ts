@@ -61,12 +61,12 @@ function clusterCause(cluster: ClusterStatus, deleting: boolean, { bindings, now
 }
 
 /** The tasks that hold a stage now. */
-function taskCauses(stage: StageStatus, { scope, run }: Scene): Cause[] {
+function taskCauses(stage: StageStatus, { scope, run, nowMs }: Scene): Cause[] {
   if (markOf(stage) !== "Waiting") return [];
   const definition = stagesOf(run).find(({ name }) => name === stage.stageName);
   const tasks = stage.clusters.every(hasSucceeded) ? stage.afterStageTaskStatus : stage.beforeStageTaskStatus;
   return tasks.flatMap((task): Cause[] => {
-    if (isApproved(task) || statusOf(task, "WaitTimeElapsed") === "True") return [];
+    if (isApproved(task)) return [];
     if (task.type === "Approval") {
       return [
         { health: "waiting", subject: `${scope.request.kind} ${task.approvalRequestName}`, state: "NotApproved" },
@@ -74,6 +74,8 @@ function taskCauses(stage: StageStatus, { scope, run }: Scene): Cause[] {
     }
     const wait = definition?.afterStageTasks.find(({ type }) => type === task.type);
     const endsMs = wait ? waitEndsMs(stage, wait) : Number.NaN;
+    // A stop starts the wait again, but leaves its mark.
+    if (statusOf(task, "WaitTimeElapsed") === "True" && !(endsMs > nowMs)) return [];
     const message = Number.isNaN(new Date(endsMs).getTime()) ? undefined : `until ${timestamp(endsMs)}`;
     return [{ health: "waiting", subject: `a timed wait of ${wait?.waitTime}`, state: "Waiting", message }];
   });

@@ -119,6 +119,25 @@ describe("a run", () => {
     expect(run.stages[0].causes).toMatchObject([{ message: "until 2026-03-06T13:00:00Z" }]);
   });
 
+  test("names a timed wait that has elapsed only once a stop has started it again", async () => {
+    const afterStageTasks = [{ type: "TimedWait", waitTime: "1h" }, { type: "Approval" }];
+    const stages = [stage("canary", { afterStageTasks }), stage("prod")];
+    const at = nowMs + 2 * 3_600_000;
+    const waitsFor = async (objects) =>
+      (await runOf(objects, { at })).stages[0].causes.map(({ message, state }) => message ?? state);
+    const turned = (objects, state) =>
+      computed(patched(objects, "ClusterStagedUpdateRun/storefront", { spec: { state } }), at);
+    const waiting = await computed(
+      patched(runEstate(), "ClusterStagedUpdateStrategy/storefront", { spec: { stages } }),
+    );
+    const elapsed = await computed(waiting, at);
+    expect(await waitsFor(elapsed)).toEqual(["NotApproved"]);
+    expect(await waitsFor(await turned(await turned(elapsed, "Stop"), "Run"))).toEqual([
+      "until 2026-03-06T15:00:00Z",
+      "NotApproved",
+    ]);
+  });
+
   test("says why a cluster is stuck", async () => {
     const started = await computed([
       ...web.scheduled({ a: "prod", b: "prod" }),
