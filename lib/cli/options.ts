@@ -40,11 +40,17 @@ function commaList(text: string, previous: string[] | boolean | undefined): stri
   return [...(Array.isArray(previous) ? previous : []), ...names];
 }
 
+/** The server answers a list in an impossible namespace with nothing, which would pass for an empty fleet. */
+function namespaceName(text: string): string {
+  if (/^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$/.test(text)) return text;
+  throw new InvalidArgumentError("Give one namespace: up to 63 lower-case letters, digits and inner hyphens.");
+}
+
 export function withClusterFlags(command: Command, namespaceHelp = "the namespace (default: the context's)"): Command {
   return command
     .option("--kubeconfig <file>", "the kubeconfig (default: $KUBECONFIG, then ~/.kube/config)")
     .option("--context <name>", "the kubeconfig context")
-    .option("-n, --namespace <name>", namespaceHelp);
+    .option("-n, --namespace <name>", namespaceHelp, namespaceName);
 }
 
 export function withStoreFlags(command: Command): Command {

@@ -35,6 +35,8 @@ test.each([
   [["doctor", "--write=rolout-gate"], "Did you mean rollout-gate?"],
   [["status", "gitrepo/nope", "-f", file], "There is no GitRepo named nope"],
   [["status", "--cluster", "nope", "-f", file], "nothing on a cluster named nope"],
+  [["run", "-n", "Shop"], "Give one namespace"],
+  [["status", "-n", "a,b", "-f", file], "Give one namespace"],
   [["status"], "No kubeconfig at"],
   [["report", "-f", file, "--out", "/no/such/folder/page.html"], "Cannot write /no/such/folder/page.html"],
 ])("%j exits 2 and says %s", async (args, message) => {
