@@ -3,10 +3,8 @@ import { tsImport } from "tsx/esm/api";
 
 export default class Rollcall {
   constructor(serverless, options) {
-    const hook = (name) => async () => {
-      const hooks = await (this.loading ??= tsImport("./hooks.ts", import.meta.url));
-      await hooks.run(name, serverless, options);
-    };
+    const loading = tsImport("./hooks.ts", import.meta.url);
+    const hook = (name) => async () => (await loading).run(name, serverless, options);
     this.hooks = {
       initialize: hook("describe"),
       "before:package:createDeploymentArtifacts": hook("bundle"),

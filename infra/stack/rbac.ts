@@ -53,7 +53,7 @@ function manifest(name: string, grants: readonly Grant[], subject: Fields): stri
       subjects: [subject],
     },
   ];
-  const yaml = documents.map((document) => dump(document, { noRefs: true, skipInvalid: true }));
+  const yaml = documents.map((document) => dump(document, { noRefs: true, skipInvalid: true, quotingType: '"' }));
   return `# Written by \`npm run rbac\` from the parts' declarations.\n${yaml.join("---\n")}`;
 }
 

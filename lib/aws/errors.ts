@@ -11,10 +11,12 @@ const REMEDIES: readonly (readonly [names: RegExp, remedy: string])[] = [
 export function awsError(doing: string, error: unknown): UserError {
   if (error instanceof UserError) return error;
   const { name = "", code = "" } = error as { name?: string; code?: string };
-  const cause = (messageOf(error) || code || name).replace(/\s+/g, " ").replace(/\.? ?$/, "");
+  // A refused signature's further lines quote the request, session token included. So the error is not kept either.
+  const [firstLine = ""] = (messageOf(error).trim() || code || name).split("\n", 1);
+  const cause = firstLine.trim().replace(/\.$/, "");
   const remedy =
     cause === "Region is missing"
       ? "Set AWS_REGION."
       : (REMEDIES.find(([names]) => names.test(name))?.[1] ?? "Check that it can be reached from here.");
-  return new UserError(`Cannot ${doing}: ${cause}. ${remedy}`, { cause: error });
+  return new UserError(`Cannot ${doing}: ${cause}. ${remedy}`);
 }

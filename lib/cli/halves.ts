@@ -6,7 +6,7 @@ import type { Cluster, Reporter, Store } from "../engine/ports.ts";
 import { type Selection, select, selectedParts } from "../engine/selection.ts";
 import { connect, openStore } from "./connect.ts";
 import { type Address, healthOption, serveHealth } from "./health.ts";
-import { stopSignal } from "./lifetime.ts";
+import { keepHeapSmall, stopSignal } from "./lifetime.ts";
 import { logReport } from "./log.ts";
 import { type ClusterFlags, onlyOption, type PartFlags, withClusterFlags } from "./options.ts";
 import { loadSystems, type ServiceFlags } from "./services.ts";
@@ -53,6 +53,7 @@ export function withHalfFlags(command: Command, namespaceHelp: string): Command 
 
 /** Fails at once on a wrong cluster, table or queue. Once running, outages are waited out. */
 export async function runHalf(flags: HalfFlags, roleOf: (half: Half) => Promise<Role>): Promise<void> {
+  keepHeapSmall();
   const signal = stopSignal();
   const { cluster } = await connect(flags);
   const { preflight } = await import("./preflight.ts");

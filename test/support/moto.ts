@@ -18,6 +18,7 @@ import { createSystems } from "../../lib/systems/index.ts";
 import type { Json } from "./sandbox.ts";
 
 export const REGION = "us-east-1";
+export const SECRET_KEY = "dummy-secret-key";
 
 export interface AwsRequest {
   /** The access key that signed it. Tests give each role its own. */
@@ -28,22 +29,23 @@ export interface AwsRequest {
   output?: Json;
 }
 
-async function findMoto(): Promise<string> {
-  if (process.env.ROLLCALL_MOTO) return process.env.ROLLCALL_MOTO;
-  const prefix = join(envPaths("rollcall", { suffix: "" }).cache, "moto-5.1.22");
+/** The folder of moto_server, of its Python, and of the Node that Lambda would use. Installed once. */
+export async function emulatorPrograms(): Promise<string> {
+  const prefix = join(envPaths("rollcall", { suffix: "" }).cache, "moto-5.1.22-node-24");
   const stamp = join(prefix, "installed");
   if (!existsSync(stamp)) {
     const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
-    await promisify(execFile)("micromamba", [...args, "moto=5.1.22", "flask", "flask-cors"]).catch((cause) => {
-      throw new Error("Cannot install moto. Put micromamba on PATH, or name moto_server in ROLLCALL_MOTO.", { cause });
+    const packages = ["moto=5.1.22", "flask", "flask-cors", "nodejs=24"];
+    await promisify(execFile)("micromamba", [...args, ...packages]).catch((cause) => {
+      throw new Error("Cannot install moto from conda-forge. Check that micromamba is on PATH.", { cause });
     });
     writeFileSync(stamp, "");
   }
-  return join(prefix, "bin", "moto_server");
+  return join(prefix, "bin");
 }
 
 export async function startMoto() {
-  const program = await findMoto();
+  const program = join(await emulatorPrograms(), "moto_server");
   const folder = mkdtempSync(join(tmpdir(), "rollcall-moto-"));
   const reaper = await startReaper(folder);
   const port = await getPort({ host: "127.0.0.1" });
@@ -111,7 +113,7 @@ export async function startMoto() {
       AWS_ENDPOINT_URL: endpoint,
       AWS_REGION: REGION,
       AWS_ACCESS_KEY_ID: caller,
-      AWS_SECRET_ACCESS_KEY: "dummy-secret-key",
+      AWS_SECRET_ACCESS_KEY: SECRET_KEY,
       AWS_EC2_METADATA_DISABLED: "true",
     }),
     /** The stack's table and queues under this name, which is what `--table` takes. */

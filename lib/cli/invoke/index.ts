@@ -19,6 +19,7 @@ import { MemoryStore } from "../../local/memory-store.ts";
 import { createSystems } from "../../systems/index.ts";
 import type { InvokeFlags } from "../invoke.ts";
 import { logReport, printable, say } from "../log.ts";
+import { jsonText } from "../output.ts";
 import { loadServices } from "../services.ts";
 import { planText } from "./plan-text.ts";
 import { openInvokeStore, openSource, type Source } from "./world.ts";
@@ -59,7 +60,7 @@ async function invokeWorker(system: System, object: string | undefined, flags: I
     if (object && outcomes[0]?.missing) {
       throw new UserError(`There is no ${describe(outcomes[0].target)}. Check its name, and -n.`);
     }
-    if (flags.output === "json") console.log(JSON.stringify({ ...response, outcomes }, null, 2));
+    if (flags.output === "json") console.log(jsonText({ ...response, outcomes }));
     else for (const line of outcomes.flatMap(planText)) console.log(printable(line));
     for (const { target, failure } of outcomes) if (failure) say("error", `${describe(target)}: ${failure.message}`);
     if (response.batchItemFailures.length > 0 || outcomes.some(({ failure }) => failure)) process.exitCode = 2;
@@ -93,7 +94,7 @@ async function invokeWatcher(flags: InvokeFlags): Promise<void> {
   async function send(messages: readonly Outgoing[]): Promise<void> {
     for (const { system, body } of messages) {
       const json = JSON.stringify({ system, message: JSON.parse(body) });
-      console.log(flags.output === "json" ? json : printable(`would send to ${system}: ${body}`));
+      console.log(printable(flags.output === "json" ? json : `would send to ${system}: ${body}`));
     }
   }
   const report: Reporter = (line) => {
