@@ -65,7 +65,7 @@ export function mirrorWrites(
 ): Write[] {
   const ownerReferences = [ownerOf(placement)];
   const fields = { sourceStatus, lastUpdatedTime: timestamp(nowMs) };
-  const write = { part: PART, kind: MIRROR, mayBeRefused: true };
+  const write = { part: PART, kind: MIRROR, mayBeRefused: true, summary: "the placement's status" };
   if (!mirror) {
     const metadata = { name: placement.metadata.name, namespace: targetNamespace(placement), ownerReferences };
     return [

@@ -67,5 +67,6 @@ export function startWrites(
     return [{ ...write, object, section: "status", conditions: { RolloutStarted } }];
   };
   if (isInSync(run, cluster, binding)) return [announce];
-  return [{ ...write, object: binding.raw, section: "spec", fields: wantedSpec(run, cluster) }, announce];
+  const summary = `bound to resource snapshot ${pinnedIndex(run)}`;
+  return [{ ...write, object: binding.raw, section: "spec", fields: wantedSpec(run, cluster), summary }, announce];
 }
