@@ -21,11 +21,14 @@ const clusterName = z.object({ namespace: word, name: word });
 /** An imported entry may one day be written back to a cluster, so it must be one that the CRD accepts. */
 const importedEntry = historyEntry.refine(isStorable, "its version or image does not fit a history entry");
 
-export const historyExport = z.object({
+const exportShape = {
   kind: z.literal(KIND, `expected "${KIND}", as "rollcall history export" writes it`),
   format: z.literal(FORMAT, `expected ${FORMAT}; a higher one needs a later release of Rollcall`),
   clusters: z.array(clusterName.extend({ id: z.string(), history: z.array(importedEntry) })),
-});
+};
+
+/** `history -o json` is easily taken for an export, but does not say whose entries it holds. */
+export const historyExport = z.object(exportShape, 'expected the object that "rollcall history export" writes');
 
 export interface HistoryExport {
   readonly kind: typeof KIND;

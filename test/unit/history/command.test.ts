@@ -76,6 +76,7 @@ test.each([
   ["missing required argument 'file'", ["import"]],
   ["needs a later release", ["import", tempFile("history.json", { ...exported, format: 2 })]],
   ["history export", ["import", tempFile("history.json", { kind: "List" })]],
+  ["history export", ["import", tempFile("history.json", dune.history)]],
   ["clusters[0].history[1]", ["import", withHistory([newEntry, { ...newEntry, version: "latest" }])]],
 ])("one line says: %s", async (message, args) => {
   const { code, stdout, stderr } = await history(args);
