@@ -3,7 +3,7 @@
 import { applyMergePatch } from "../../lib/core/values.ts";
 import type { Json } from "./sandbox.ts";
 
-export const GATED = { "kube-rollcall/gate": "true" };
+const GATED = { "kube-rollcall/gate": "true" };
 export const TERMINATING = { metadata: { deletionTimestamp: "2026-01-01T00:00:00Z" } };
 export const NOT_READY = { status: { conditions: [{ type: "Ready", status: "False" }] } };
 
@@ -18,7 +18,7 @@ function object(apiVersion: string, kind: string, name: string, owner?: Json): J
   return { apiVersion, kind, metadata: { ...metadata, ...(owner && { ownerReferences }) } };
 }
 
-export function referenceTo({ apiVersion, kind, metadata: { name, uid } }: Json) {
+function referenceTo({ apiVersion, kind, metadata: { name, uid } }: Json) {
   return { apiVersion, kind, name, uid };
 }
 
