@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { renameSync, rmSync } from "node:fs";
 import { Agent, type Server } from "node:http";
+import { createRequire } from "node:module";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -91,8 +92,9 @@ function hostOf(server: Server, lock: ClassicLevel): Host {
 
 async function serve(path: string, socketDir: string): Promise<Server> {
   // dynalite would crash the process on data that it cannot open.
-  const data = new ClassicLevel(path);
+  const data = new (levelOfDynalite())(path);
   await data.open();
+  mendIterators(data);
   await data.close();
 
   const { default: dynalite } = await import("dynalite");
@@ -115,6 +117,21 @@ async function serve(path: string, socketDir: string): Promise<Server> {
   await stop(server);
   rmSync(path, { recursive: true });
   return serve(path, socketDir);
+}
+
+/** The very copy that dynalite loads, however the packages were laid out. */
+function levelOfDynalite(): typeof ClassicLevel {
+  return createRequire(createRequire(import.meta.url).resolve("dynalite"))("level").Level;
+}
+
+/**
+ * dynalite 4.0.0 ends a query by calling its iterator's `return`, which Level does not have. Each one would stay open,
+ * and keep every later version of every item on disk.
+ */
+function mendIterators(data: ClassicLevel): void {
+  Object.getPrototypeOf(data.values()).return ??= function (this: { close(): Promise<void> }): Promise<void> {
+    return this.close();
+  };
 }
 
 /** False for a table whose creator was killed half-way: it is empty and will never become active. */

@@ -1,6 +1,7 @@
 import { execFile, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -115,6 +116,20 @@ test("a process outlives closing under its own requests, and still dies of other
     stderr: expect.stringContaining("Error: unrelated"),
   });
 });
+
+test("a query does not keep old versions on disk", async () => {
+  const dir = scratch();
+  const { store } = await open(dir);
+  const value = randomBytes(280_000).toString("base64");
+  const data = join(dir, "store/data");
+  const sizeOf = (file) => statSync(join(data, file), { throwIfNoEntry: false })?.size ?? 0;
+
+  await store.query("p");
+  for (let written = 0; written < 50e6; written += value.length) await store.put(key, value);
+
+  const bytes = () => readdirSync(data).reduce((sum, file) => sum + sizeOf(file), 0);
+  await expect.poll(bytes, { timeout: 10_000 }).toBeLessThan(35e6);
+}, 180_000);
 
 test("takes nothing from the user's AWS settings", async () => {
   vi.stubEnv("AWS_PROFILE", "missing");
