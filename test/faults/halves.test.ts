@@ -8,6 +8,8 @@ import { NO_RESYNC, useRig } from "./rig.ts";
 
 const { sandbox, start, startLoad, changeAndDelete, compact, expectNoWrite } = useRig();
 
+const FLEET_PARTS = "bundle,resource-key,gitrepo,helmop,cluster,cluster-group";
+
 let moto: Moto;
 let tables = 0;
 beforeAll(async () => {
@@ -20,7 +22,7 @@ beforeEach(() => {
 });
 
 function half(...args: string[]) {
-  const shared = [`--table=table${tables}`, "--cluster-name=hub", "--only=bundle,gitrepo,helmop,cluster,cluster-group"];
+  const shared = [`--table=table${tables}`, "--cluster-name=hub", `--only=${FLEET_PARTS}`];
   return start([...args, ...shared], { env: moto.env() });
 }
 const watch = () => half("watch", ...NO_RESYNC);
