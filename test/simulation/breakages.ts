@@ -72,7 +72,6 @@ export const BREAKAGES: Record<string, Breakage> = {
     "const options =",
     "if (JSON.stringify(state) === JSON.stringify(loaded.state)) return true; const options =",
     "rollout",
-    1031,
   ),
   "delete a timer that was set again": edit("engine/timers.ts", "id: item.id }, item.revision)", "id: item.id })"),
   "trust a checkpoint's pages unchecked": edit(

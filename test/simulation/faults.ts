@@ -7,13 +7,9 @@ type Aim = readonly [Role, Call["type"]];
 
 const WRITE: Aim = ["worker", "write"];
 const CHANGING: Aim[] = [WRITE, ["worker", "save"], ["watcher", "send"], ["watcher", "save"]];
-const READS: Aim[] = [
-  ["worker", "read"],
-  ["watcher", "read"],
-  ["watcher", "watch"],
-  ["watcher", "discover"],
-];
-const ANY: Aim[] = [...CHANGING, ...CHANGING, ...READS, ["worker", "read"], ["worker", "load"], ["watcher", "load"]];
+const LISTS: Aim[] = [["worker", "list"], ["watcher", "list"]];
+const READS: Aim[] = [...LISTS, ["worker", "get"], ["watcher", "watch"], ["watcher", "discover"]];
+const ANY: Aim[] = [...CHANGING, ...CHANGING, ...READS, ["worker", "list"], ["worker", "load"], ["watcher", "load"]];
 
 /** Longer than a lease, and than the queue waits for a worker. */
 const LONG_MS = 40_000;
@@ -28,7 +24,7 @@ function trap(
   const set = (on: Machinery) => {
     const { dice, network } = on;
     const [role, type] = dice.pick(aims);
-    const skip = dice.below(dice.pick([1, 3, 8]));
+    const skip = dice.below(dice.pick([1, 1, 3, 8]));
     network.traps.push({
       name,
       role,
@@ -63,14 +59,7 @@ const onCalls: Moves<Machinery> = {
   ...trap("lost reply", CHANGING, ({ serve }) => serve().then(() => Promise.reject(unavailable("No answer."))), 2),
   ...trap("5xx", ANY, (call) => fail(call, unavailable("503")), 4),
   ...trap("429", [...READS, WRITE], (call) => fail(call, unavailable("429", 3_000)), 4),
-  ...trap(
-    "410",
-    [
-      ["worker", "read"],
-      ["watcher", "read"],
-    ],
-    (call) => (call.partly ? fail(call, new ClusterError("Expired", "The continue token is too old.")) : call.serve()),
-  ),
+  ...trap("410", LISTS, (call) => fail(call, new ClusterError("Expired", "The continue token is too old."))),
   ...trap("slow request", ANY, ({ serve }, { world, dice }) =>
     world.time.sleep(dice.pick([2_000, LONG_MS])).then(serve),
   ),
@@ -125,7 +114,7 @@ const onServices: Moves<Machinery> = {
   outage: [
     4,
     ({ dice, world, network }) => {
-      const types = dice.pick<Trap["types"]>([["send"], ["load", "save"], ["discover", "read", "watch", "write"]]);
+      const types = dice.pick<Trap["types"]>([["send"], ["load", "save"], ["discover", "get", "list", "watch", "write"]]);
       const until = world.time.elapsedMs + dice.pick([1_000, 8_000, 25_000]);
       const spring = () => Promise.reject(unavailable("No connection."));
       for (const role of dice.pick<Role[]>([["watcher"], ["worker"], ["watcher", "worker"]]))

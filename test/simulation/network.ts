@@ -6,7 +6,7 @@ import type { World } from "./world.ts";
 
 export interface Call {
   /** `load` and `save` go to the store, `send` to the queue, and the others to the API server. */
-  readonly type: "discover" | "read" | "watch" | "write" | "load" | "save" | "send";
+  readonly type: "discover" | "get" | "list" | "watch" | "write" | "load" | "save" | "send";
   /** What a write is aimed at. */
   readonly object?: Json;
   /** Does as much of it as a failure half-way would. */

@@ -71,7 +71,7 @@ export class Process {
     serves: (kind) => this.#call({ type: "discover" }, () => this.world.cluster.serves(kind)),
     get: async (kind, name, options) => {
       if (kind.kind === "BundleDeployment") this.world.count("ledger get");
-      return this.#see(await this.#call({ type: "read" }, () => this.world.cluster.get(kind, name, options)));
+      return this.#see(await this.#call({ type: "get" }, () => this.world.cluster.get(kind, name, options)));
     },
     list: (kind, options, visit) => this.#list(kind, options, visit),
     watch: (kind, options, visit) => this.#watch(kind, options, visit),
@@ -139,7 +139,7 @@ export class Process {
     };
     const partly = () => serve().then(() => items.splice(items.length / 2));
     try {
-      return await this.#call({ type: "read", partly }, serve);
+      return await this.#call({ type: "list", partly }, serve);
     } finally {
       for (const item of items) visit(this.#see(item));
     }

@@ -23,6 +23,8 @@ export interface Scenario {
   readonly steps: readonly Step[];
 }
 
+const PAUSES_MS = [1, 30, 30, 300, 300, 2_000, 2_000, 12_000];
+
 export function editsOf(histories: readonly HistoryName[]): Moves<Machinery> {
   return Object.assign({}, ...histories.map((name) => HISTORIES[name].moves));
 }
@@ -30,7 +32,7 @@ export function editsOf(histories: readonly HistoryName[]): Moves<Machinery> {
 export function scenarioOf(seed: number): Scenario {
   const dice = new Dice(seed);
   const names = Object.keys(HISTORIES) as HistoryName[];
-  const histories = dice.chance(0.04) ? names : [dice.pick<HistoryName>(["fleet", ...names])];
+  const histories = dice.chance(0.02) ? names : [dice.pick<HistoryName>(["fleet", ...names])];
   const resync = dice.chance(0.15);
   // A few kinds of move at a time go deeper than all at once, where one covers the tracks of another.
   const someOf = (moves: Moves<Machinery>, ...shares: number[]) => {
@@ -41,11 +43,15 @@ export function scenarioOf(seed: number): Scenario {
   const faults = [...someOf(FAULTS, 0.1, 0.2, 0.5), ...(resync && dice.chance(0.7) ? Object.entries(RESTORES) : [])];
   const edits = someOf(editsOf(histories), 0.3, 0.6, 1);
   const faultShare = dice.pick([0.15, 0.3, 0.5]);
-  const steps = Array.from({ length: 5 + dice.below(dice.pick([15, 60])) }, () => ({
-    move: dice.weighted(dice.chance(faultShare) ? faults : edits, ([, [weight]]) => weight)[0],
+  const stepFrom = (moves: typeof edits, thenMs = dice.below(dice.pick(PAUSES_MS))): Step => ({
+    move: dice.weighted(moves, ([, [weight]]) => weight)[0],
     seed: dice.below(2 ** 31),
-    thenMs: dice.below(dice.pick([1, 30, 30, 300, 300, 2_000, 2_000, 12_000])),
-  }));
+    thenMs,
+  });
+  const length = dice.below(dice.pick([4, 15, 50]));
+  const steps = Array.from({ length }, () => stepFrom(dice.chance(faultShare) ? faults : edits));
+  // A later edit often heals a slip, so the last ones meet fresh faults.
+  steps.push(stepFrom(faults), stepFrom(faults), stepFrom(edits), stepFrom(edits, 2_000));
   const [local, observing] = [dice.chance(0.15), dice.chance(0.02)];
   return { seed, histories, local, observing, resync, maxLatencyMs: dice.pick([3, 20, 100]), steps };
 }

@@ -9,7 +9,7 @@ const QUICK_SEEDS = 200;
 const REACHED = [
   ...Object.keys({ ...FAULTS, ...RESTORES }),
   ...["crash before", "crash after"].flatMap((fault) =>
-    ["read", "write", "send", "save"].map((call) => `${fault}: ${call}`),
+    ["get", "list", "write", "send", "save"].map((call) => `${fault}: ${call}`),
   ),
   ...["409", "429", "5xx", "lost reply"].map((fault) => `${fault}: write`),
   ...["late message", "repeated message", "stale list", "two active watchers", "two workers on one target"],

@@ -39,7 +39,7 @@ async function soak(from: number, seeds: number): Promise<boolean> {
     const { violation, counts } = await simulate(scenario);
     ran += 1;
     for (const [what, count] of Object.entries(counts)) totals.set(what, (totals.get(what) ?? 0) + count);
-    if (seed % 1000 === 0) console.error(`at seed ${seed}`);
+    if (ran % 500 === 0) console.error(`at seed ${seed}`);
     if (!violation) continue;
     console.log(`seed ${seed} breaks "${violation.check}": ${violation.detail.slice(0, 200)}`);
     if (values.bail) return false;
