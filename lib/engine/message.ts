@@ -19,11 +19,13 @@ const CHANGES_PER_MESSAGE = 500;
 
 const name = z.string().min(1).max(253);
 export const refSchema = z.object({ kind: name, namespace: name.optional(), name });
+const changeSchema = refSchema.extend({ resourceVersion: z.string().regex(/^\d{1,20}$/) });
 const messageSchema = z.object({
   format: z.literal(FORMAT),
   target: refSchema,
   rebuild: z.boolean().default(false),
-  changed: z.array(refSchema.extend({ resourceVersion: z.string().regex(/^\d{1,20}$/) })).default([]),
+  // Counted first: collecting the faults of a huge list would take long enough to fail the whole batch.
+  changed: z.array(z.unknown()).max(CHANGES_PER_MESSAGE).pipe(z.array(changeSchema)).default([]),
 });
 
 export function encodeMessage(system: string, { target, rebuild, changed }: Message): Outgoing[] {
