@@ -7,7 +7,10 @@ type Aim = readonly [Role, Call["type"]];
 
 const WRITE: Aim = ["worker", "write"];
 const CHANGING: Aim[] = [WRITE, ["worker", "save"], ["watcher", "send"], ["watcher", "save"]];
-const LISTS: Aim[] = [["worker", "list"], ["watcher", "list"]];
+const LISTS: Aim[] = [
+  ["worker", "list"],
+  ["watcher", "list"],
+];
 const READS: Aim[] = [...LISTS, ["worker", "get"], ["watcher", "watch"], ["watcher", "discover"]];
 const ANY: Aim[] = [...CHANGING, ...CHANGING, ...READS, ["worker", "list"], ["worker", "load"], ["watcher", "load"]];
 
@@ -114,7 +117,11 @@ const onServices: Moves<Machinery> = {
   outage: [
     4,
     ({ dice, world, network }) => {
-      const types = dice.pick<Trap["types"]>([["send"], ["load", "save"], ["discover", "get", "list", "watch", "write"]]);
+      const types = dice.pick<Trap["types"]>([
+        ["send"],
+        ["load", "save"],
+        ["discover", "get", "list", "watch", "write"],
+      ]);
       const until = world.time.elapsedMs + dice.pick([1_000, 8_000, 25_000]);
       const spring = () => Promise.reject(unavailable("No connection."));
       for (const role of dice.pick<Role[]>([["watcher"], ["worker"], ["watcher", "worker"]]))

@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { BREAKAGES } from "./breakages.ts";
+import { brokenSource } from "./bundle.ts";
 import { FAULTS, RESTORES } from "./faults.ts";
 import { scenarioOf, shrink } from "./scenario.ts";
 import { simulate } from "./simulate.ts";
@@ -32,6 +35,12 @@ test.each([1, 2, 3, 4, 5])("seed %i replays event for event", async (seed) => {
 
   expect(runs[0]?.length).toBeGreaterThan(20);
   expect(runs[1]).toEqual(runs[0]);
+});
+
+test.each(Object.keys(BREAKAGES))("the breakage that would %s still fits the source", (name) => {
+  const { path, contents } = brokenSource(name);
+
+  expect(contents).not.toBe(readFileSync(path, "utf8"));
 });
 
 test("a failing scenario shrinks to the steps that matter", async () => {
