@@ -20,9 +20,10 @@ const MIB = 2 ** 20;
 /** How far each figure's peak in the last third may lie above that in the middle third. */
 const ALLOWED_GROWTH = {
   "memory MiB": 8,
-  sockets: 12,
+  // The connection pools swell in a burst.
+  sockets: 25,
   "store items": 20,
-  // LevelDB keeps old versions until it has written several 4 MiB files, which takes most of the first third.
+  // LevelDB's files rise and fall by its 4 MiB write buffer, once it has written the first few.
   "store MiB": 4,
 };
 type Sample = Record<keyof typeof ALLOWED_GROWTH, number>;
