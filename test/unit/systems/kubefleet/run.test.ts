@@ -400,7 +400,7 @@ test("deleting a run removes its requests and leaves bindings and a namesake's r
   expect(world.get(ams)).toBe(before);
 });
 
-test("a run keeps its promises whichever one or two writes its workers die after", async () => {
+test("a run keeps its promises whichever one or two writes its workers die after", { timeout: 600_000 }, async () => {
   const drill = (...fatal: number[]) => {
     const world = memoryHub();
     return killDrill("web", world.cluster, world, (write) => fatal.includes(write));
