@@ -1,4 +1,5 @@
 // A month of the stack on paper, from what bench/requests.ts has counted. List prices of us-east-1, in dollars.
+import { figure, printTable } from "./rig.ts";
 
 /** What one piece of work took. */
 export interface Usage {
@@ -20,6 +21,7 @@ export interface Usage {
 
 export type Measured = Record<"change" | "rollout" | "checkIn" | "resync" | "handover" | "quietMinute", Usage>;
 
+const EXTRAPOLATED_SIZES = [1_000, 10_000];
 const HOURS = 730;
 const MILLION = 1e6;
 const GB = 1e9;
@@ -47,7 +49,7 @@ export function idleHour({ quietMinute, resync, handover }: Measured): Usage {
 }
 
 /** Each agent checks in every 15 minutes. A day has one lone change for each cluster, and five rollouts to all. */
-export function monthlyCost(clusters: number, measured: Measured): Record<string, number> {
+function monthlyCost(clusters: number, measured: Measured): Record<string, number> {
   const { checkIn, change, rollout } = measured;
   const hour = sum([1, idleHour(measured)], [4 * clusters, checkIn], [clusters / 24, change], [5 / 24, rollout]);
   const used = sum([HOURS, hour]);
@@ -70,4 +72,30 @@ export function monthlyCost(clusters: number, measured: Measured): Record<string
     // Half of the API server's traffic crosses zones, which is billed at both ends.
     "Traffic between zones": (used.apiBytes / GB) * 0.01,
   };
+}
+
+type Result = readonly [clusters: number, measured: Measured];
+
+/** Along the line through two sizes, but never below the larger. */
+function extrapolate([small, few]: Result, [large, many]: Result, clusters: number): Result {
+  const steps = (clusters - large) / (large - small);
+  const measured = structuredClone(many);
+  for (const [name, usage] of Object.entries(measured)) {
+    for (const field in usage) usage[field] += steps * Math.max(0, usage[field] - few[name][field]);
+  }
+  return [clusters, measured];
+}
+
+export function printCosts(results: Result[]): void {
+  const [before, last] = results.slice(-2);
+  const beyond = EXTRAPOLATED_SIZES.filter((clusters) => last && clusters > last[0]);
+  const all = [...results, ...beyond.map((clusters) => extrapolate(before, last, clusters))];
+  const costs = all.map((result) => monthlyCost(...result));
+  printTable(
+    ["Dollars a month", ...all.map(([clusters]) => figure(clusters))],
+    [
+      ...Object.keys(costs[0]).map((line) => [line, ...costs.map((cost) => figure(cost[line]))]),
+      ["Total", ...costs.map((cost) => figure(Object.values(cost).reduce((total, dollars) => total + dollars)))],
+    ],
+  );
 }

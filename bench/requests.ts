@@ -9,7 +9,7 @@ import { tempFile } from "../test/support/cli.ts";
 import { readiness, seed, workspace } from "../test/support/live-fleet.ts";
 import type { AwsRequest } from "../test/support/moto.ts";
 import { crdFiles, type Json } from "../test/support/sandbox.ts";
-import { idleHour, type Measured, monthlyCost, sum, type Usage } from "./cost.ts";
+import { idleHour, type Measured, printCosts, sum, type Usage } from "./cost.ts";
 import { cpuSeconds, figure, peakMiB, printTable } from "./rig.ts";
 
 const BUNDLES = 5;
@@ -19,9 +19,8 @@ const QUIET_MINUTES = 2;
 const STILL_MS = 4_000;
 const TIMEOUT_MS = 20 * 60_000;
 const LEASE = { partition: "watcher", id: "lease" };
-const EXTRAPOLATED_CLUSTERS = 10_000;
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000];
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 300];
 const fleet = workspace("fleet-default");
 
 const total = <T>(items: T[], value: (item: T) => number) => items.reduce((all, item) => all + value(item), 0);
@@ -213,27 +212,4 @@ function isBackground({ caller, action }: AwsRequest): boolean {
 const results: [number, Measured][] = [];
 for (const clusters of sizes) results.push([clusters, await measure(clusters)]);
 
-if (results.length > 1) {
-  // Along the line through the last two sizes, but never below the larger.
-  const [[small, few], [large, many]] = results.slice(-2);
-  const steps = (EXTRAPOLATED_CLUSTERS - large) / (large - small);
-  const along = (name: keyof Measured) =>
-    Object.fromEntries(
-      Object.entries(many[name]).map(([field, value]) => [
-        field,
-        value + steps * Math.max(0, value - few[name][field]),
-      ]),
-    );
-  results.push([
-    EXTRAPOLATED_CLUSTERS,
-    Object.fromEntries(Object.keys(many).map((name) => [name, along(name as keyof Measured)])) as Json,
-  ]);
-}
-const costs = results.map(([clusters, measured]) => monthlyCost(clusters, measured));
-printTable(
-  ["Dollars a month", ...results.map(([clusters]) => figure(clusters))],
-  [
-    ...Object.keys(costs[0]).map((line) => [line, ...costs.map((cost) => figure(cost[line]))]),
-    ["Total", ...costs.map((cost) => figure(total(Object.values(cost), Number)))],
-  ],
-);
+printCosts(results);
