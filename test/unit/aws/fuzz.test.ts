@@ -39,13 +39,11 @@ function replaced(value: Json, [step, ...path]: number[], replacement: Json): Js
   const key = keys[step % keys.length];
   return Object.assign(structuredClone(value), { [key]: replaced(value[key], path, replacement) });
 }
-const damage = fc
-  .tuple(fc.array(fc.nat(20), { maxLength: 6 }), odd)
-  .map(([path, replacement]) =>
-    Object.assign((value: Json) => replaced(value, path, replacement) ?? null, {
-      toString: () => fc.stringify({ path, replacement }),
-    }),
-  );
+const damage = fc.tuple(fc.array(fc.nat(20), { maxLength: 6 }), odd).map(([path, replacement]) =>
+  Object.assign((value: Json) => replaced(value, path, replacement) ?? null, {
+    toString: () => fc.stringify({ path, replacement }),
+  }),
+);
 
 const valid = changeAt("7");
 const bodies = fc.oneof(
