@@ -133,6 +133,12 @@ describe("with 1,000 clusters", () => {
   test("it fits a telephone", async () => {
     const page = await open(url, { viewport: { width: 390, height: 800 } });
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    const [label, cell] = await Promise.all(
+      [".row .label", "#selected-cell"].map((it) => page.locator(it).first().boundingBox()),
+    );
+    expect(cell.x).toBeGreaterThanOrEqual(label.x + label.width);
+    expect(cell.x + cell.width).toBeLessThan(390);
+    await page.locator("#clusters").evaluate((section) => section.scrollIntoView());
     await picture(page, "narrow", false);
   });
 });

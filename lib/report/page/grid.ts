@@ -6,7 +6,7 @@ import type { View } from "./filter.ts";
 
 const ROW_PX = 24;
 const HEAD_PX = 104;
-const LABEL_PX = 330;
+const LABEL_PX = { min: 190, max: 330 };
 const CELL_PX = { min: 26, max: 72 };
 /** Room for the last slanted heading. */
 const TAIL_PX = 70;
@@ -42,10 +42,10 @@ function tailOf(name: string): string {
   return name.length > HEADING_LENGTH ? `…${name.slice(1 - HEADING_LENGTH)}` : name;
 }
 
-function rowLabel({ name, health, resources: { ready = 0, desiredReady = 0 } }: Row): HTMLElement {
+function rowLabel({ name, health, resources: { ready = 0, desiredReady = 0 } }: Row, width: number): HTMLElement {
   const label = el("span", { class: "name", title: name }, name);
   const counts = el("span", ready < desiredReady ? "counts short" : "counts", `${ready}/${desiredReady}`);
-  return placed(el("div", { class: "label", role: "rowheader" }, mark(health), label, counts), { width: LABEL_PX });
+  return placed(el("div", { class: "label", role: "rowheader" }, mark(health), label, counts), { width });
 }
 
 function afterKey(event: KeyboardEvent, { row, column }: Position, page: number): Position | undefined {
@@ -77,6 +77,7 @@ export function createGrid(matrix: Matrix, { rows, columns }: View, onSelect: (p
   element.append(placed(sheet, { height: HEAD_PX + rows.length * ROW_PX }));
   let selected: Position = { row: 0, column: 0 };
   let cellPx = CELL_PX.min;
+  let labelPx = LABEL_PX.max;
 
   function cell(outcomeIndex: number | undefined, { row, column }: Position): HTMLElement {
     const outcome = matrix.outcomes[outcomeIndex ?? -1];
@@ -91,13 +92,20 @@ export function createGrid(matrix: Matrix, { rows, columns }: View, onSelect: (p
       "aria-colindex": `${column + 2}`,
     };
     const view = el("div", attributes, outcome && GLYPHS[outcome.health]);
-    return placed(view, { left: LABEL_PX + column * cellPx, width: cellPx - 2 });
+    return placed(view, { left: labelPx + column * cellPx, width: cellPx - 2 });
+  }
+
+  function measure(): void {
+    const { clientWidth } = element;
+    labelPx = clamp(clientWidth / 2, LABEL_PX.min, LABEL_PX.max);
+    cellPx = clamp(Math.floor((clientWidth - labelPx - TAIL_PX) / columns.length), CELL_PX.min, CELL_PX.max);
+    placed(sheet, { width: labelPx + columns.length * cellPx + TAIL_PX });
   }
 
   function draw(): void {
+    measure();
     const { scrollTop, scrollLeft, clientWidth, clientHeight } = element;
-    cellPx = clamp(Math.floor((clientWidth - LABEL_PX - TAIL_PX) / columns.length), CELL_PX.min, CELL_PX.max);
-    const shown = inSight(columns, scrollLeft, clientWidth - LABEL_PX, cellPx);
+    const shown = inSight(columns, scrollLeft, clientWidth - labelPx, cellPx);
     const corner = el(
       "div",
       { class: "label", role: "columnheader" },
@@ -108,25 +116,30 @@ export function createGrid(matrix: Matrix, { rows, columns }: View, onSelect: (p
       const name = matrix.bundles[bundle] ?? "";
       const heading = el("div", { class: "heading", role: "columnheader", title: name }, tailOf(name));
       heading.classList.toggle("current", column === selected.column);
-      return placed(heading, { left: LABEL_PX + (column + 0.5) * cellPx });
+      return placed(heading, { left: labelPx + (column + 0.5) * cellPx });
     });
-    const head = el("div", { class: "head", role: "row" }, placed(corner, { width: LABEL_PX }), ...headings);
+    const head = el("div", { class: "head", role: "row" }, placed(corner, { width: labelPx }), ...headings);
     const lines = inSight(rows, scrollTop, clientHeight - HEAD_PX, ROW_PX).map(([cluster, row]) => {
       const outcomes = new Map(cluster.cells);
       const cells = shown.map(([bundle, column]) => cell(outcomes.get(bundle), { row, column }));
-      const line = el("div", { class: "row", role: "row", "aria-rowindex": `${row + 2}` }, rowLabel(cluster), ...cells);
+      const line = el(
+        "div",
+        { class: "row", role: "row", "aria-rowindex": `${row + 2}` },
+        rowLabel(cluster, labelPx),
+        ...cells,
+      );
       line.classList.toggle("current", row === selected.row);
       return placed(line, { top: HEAD_PX + row * ROW_PX, height: ROW_PX });
     });
-    placed(sheet, { width: LABEL_PX + columns.length * cellPx + TAIL_PX });
     sheet.replaceChildren(placed(head, { height: HEAD_PX }), ...lines);
   }
 
   function select(position: Position): void {
     selected = { row: clamp(position.row, 0, rows.length - 1), column: clamp(position.column, 0, columns.length - 1) };
+    measure();
     const [top, left] = [selected.row * ROW_PX, selected.column * cellPx];
     element.scrollTop = clamp(element.scrollTop, top + ROW_PX + HEAD_PX - element.clientHeight, top);
-    element.scrollLeft = clamp(element.scrollLeft, left + cellPx + LABEL_PX - element.clientWidth, left);
+    element.scrollLeft = clamp(element.scrollLeft, left + cellPx + labelPx - element.clientWidth, left);
     draw();
     onSelect(selected);
   }
