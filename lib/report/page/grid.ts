@@ -139,7 +139,7 @@ export function createGrid(matrix: Matrix, { rows, columns }: View, onSelect: (p
     measure();
     const [top, left] = [selected.row * ROW_PX, selected.column * cellPx];
     element.scrollTop = clamp(element.scrollTop, top + ROW_PX + HEAD_PX - element.clientHeight, top);
-    element.scrollLeft = clamp(element.scrollLeft, left + cellPx + labelPx - element.clientWidth, left);
+    element.scrollLeft = clamp(element.scrollLeft, left + cellPx + labelPx + TAIL_PX - element.clientWidth, left);
     draw();
     onSelect(selected);
   }
