@@ -3,6 +3,15 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+// npm would report success, and leave a link to its deleted clone: https://github.com/npm/cli/issues/3692
+// With --install-links it races with itself for the package's folder instead.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true") {
+  console.error(
+    'npm cannot build a global package from a git URL. Pack it first: npm install -g "$(npm pack git+URL)"',
+  );
+  process.exit(1);
+}
+
 if (!existsSync("node_modules/esbuild")) await import("./install.mjs");
 const { inlined } = await import("./build.mjs");
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "scripts/tsconfig.types.json"], {
