@@ -7,7 +7,7 @@ import { join } from "node:path";
 // With --install-links it races with itself for the package's folder instead.
 if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true") {
   console.error(
-    'npm cannot build a global package from a git URL. Pack it first: npm install -g "$(npm pack git+URL)"',
+    "npm cannot build a global package from a git URL. Pack it first: npm pack git+URL && npm install -g ./kube-rollcall-*.tgz",
   );
   process.exit(1);
 }
