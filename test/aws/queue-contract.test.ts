@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { afterAll, describe } from "vitest";
 import { queueName } from "../../lib/aws/names.ts";
 import { consume } from "../../lib/aws/sqs-consumer.ts";
@@ -8,6 +9,18 @@ import { startMoto } from "../support/moto.ts";
 
 const moto = await startMoto();
 afterAll(() => moto.stop());
+
+// moto notes which groups are in work only when a receive begins, so its long or concurrent polls break a group's lock.
+const oneAtATime = pLimit(1);
+moto.sqs.middlewareStack.add(
+  (next, { commandName }) =>
+    async (call) => {
+      if (commandName !== "ReceiveMessageCommand") return next(call);
+      await clock.sleep(100);
+      return oneAtATime(() => next({ ...call, input: { ...call.input, WaitTimeSeconds: 0 } }));
+    },
+  { step: "initialize" },
+);
 
 describe("SQS on moto", () => {
   let stacks = 0;
