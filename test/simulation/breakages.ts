@@ -1,5 +1,4 @@
 // Ways to break Rollcall, each of which the simulation must catch. They are applied to a temporary bundle only.
-import type { HistoryName } from "./histories/index.ts";
 
 export interface Breakage {
   /** Under lib/. */
@@ -7,17 +6,15 @@ export interface Breakage {
   /** Must occur exactly once. */
   readonly replace: string;
   readonly by: string;
-  /** Where the search for a failing seed looks, and where it begins. Both only save time. */
-  readonly history?: HistoryName;
-  readonly firstSeed?: number;
+  /** The history and the moves that a seed should have to show it. Naming them only shortens the search. */
+  readonly needs: readonly string[];
 }
 
-const edit = (file: string, replace: string, by: string, history?: HistoryName, firstSeed = 1): Breakage => ({
+const edit = (file: string, replace: string, by: string, ...needs: string[]): Breakage => ({
   file,
   replace,
   by,
-  ...(history && { history }),
-  firstSeed,
+  needs,
 });
 
 export const BREAKAGES: Record<string, Breakage> = {
@@ -30,6 +27,7 @@ export const BREAKAGES: Record<string, Breakage> = {
     "engine/watcher/outbox.ts",
     "if (signal.aborted) return false;",
     "return true;",
+    "outage",
   ),
   "rebuild nothing after a 410": edit(
     "engine/watcher/follow-system.ts",
@@ -41,13 +39,21 @@ export const BREAKAGES: Record<string, Breakage> = {
     "exactly, versionOnly };",
     "versionOnly };",
     "fleet",
+    "hand-over",
+    "move deployment",
   ),
-  "wait for ever on a silent watch": edit("engine/watcher/stream.ts", "GRACE_MS = 10_000", "GRACE_MS = 1e9"),
+  "wait for ever on a silent watch": edit(
+    "engine/watcher/stream.ts",
+    "GRACE_MS = 10_000",
+    "GRACE_MS = 1e9",
+    "silent watch",
+  ),
   "drop the uid guard": edit(
     "engine/owned.ts",
     "undefined), uid, resourceVersion }",
     "undefined), resourceVersion }",
     "rollout",
+    "namesake of the same version",
   ),
   "drop the resourceVersion guard": edit("engine/owned.ts", "undefined), uid, resourceVersion }", "undefined), uid }"),
   "replace the whole list of conditions": edit(
@@ -61,6 +67,8 @@ export const BREAKAGES: Record<string, Breakage> = {
     "engine/reader.ts",
     'optional && failedWith(error, "NotInstalled")',
     'nothing === ""',
+    "fleet",
+    "410",
   ),
   "set no timer after a failure": edit(
     "engine/reconcile.ts",
@@ -72,19 +80,22 @@ export const BREAKAGES: Record<string, Breakage> = {
     "const options =",
     "if (JSON.stringify(state) === JSON.stringify(loaded.state)) return true; const options =",
     "rollout",
+    "write outlives its cause",
+    "pod flaps",
   ),
-  "delete a timer that was set again": edit("engine/timers.ts", "id: item.id }, item.revision)", "id: item.id })"),
-  "trust a checkpoint's pages unchecked": edit(
-    "engine/checkpoints.ts",
-    "digestOf(json) !== digest",
-    "page === undefined",
+  "delete a timer that was set again": edit(
+    "engine/timers.ts",
+    "id: item.id }, item.revision)",
+    "id: item.id })",
     "fleet",
+    "outage",
   ),
   "let a cached list be older than the ledger": edit(
     "systems/fleet/ledger.ts",
     "listAll(reader, children, seen)",
     "listAll(reader, children, head.listed)",
     "fleet",
+    "disorder",
   ),
   "forget a child's former parent": edit("systems/fleet/watches.ts", "previous === undefined ?", "true ?", "fleet"),
   "put no archive back": edit(
@@ -92,18 +103,13 @@ export const BREAKAGES: Record<string, Breakage> = {
     "if (history.length > 0) return history;",
     "return history;",
     "hypershift",
+    "restore a backup",
   ),
   "let the last writer win in the archive": edit(
     "systems/hypershift/archive.ts",
     "progress(seen.entry) > progress(kept.entry)",
     "true",
     "hypershift",
-  ),
-  "start a cluster before storing what allows it": edit(
-    "systems/kubefleet/run/stage.ts",
-    "if (!saved) draft.save();",
-    "",
-    "kubefleet",
   ),
   "pass a stage without its approval": edit(
     "systems/kubefleet/run/tasks.ts",

@@ -1,4 +1,5 @@
 // Runs a range of seeds, or with --replay shrinks one and prints all that happens in it. launch.ts starts it.
+// --with NAME keeps only the seeds that have this history or move.
 import { parseArgs } from "node:util";
 import { scenarioOf } from "./scenario.ts";
 import { simulate, smallest } from "./simulate.ts";
@@ -8,7 +9,7 @@ const { values } = parseArgs({
     from: { type: "string", default: "1" },
     seeds: { type: "string", default: "10000" },
     replay: { type: "string" },
-    history: { type: "string" },
+    with: { type: "string", multiple: true, default: [] },
     bail: { type: "boolean" },
     counts: { type: "boolean" },
   },
@@ -35,11 +36,12 @@ async function soak(from: number, seeds: number): Promise<boolean> {
   let failures = 0;
   for (let seed = from; seed < from + seeds; seed++) {
     const scenario = scenarioOf(seed);
-    if (values.history && scenario.histories.join() !== values.history) continue;
+    const features = [scenario.histories.join(), ...scenario.steps.map(({ move }) => move)];
+    if (!values.with.every((feature) => features.includes(feature))) continue;
     const { violation, counts } = await simulate(scenario);
     ran += 1;
     for (const [what, count] of Object.entries(counts)) totals.set(what, (totals.get(what) ?? 0) + count);
-    if (ran % 500 === 0) console.error(`at seed ${seed}`);
+    if (!values.bail && ran % 1000 === 0) console.error(`at seed ${seed}`);
     if (!violation) continue;
     console.log(`seed ${seed} breaks "${violation.check}": ${violation.detail.slice(0, 200)}`);
     if (values.bail) return false;
