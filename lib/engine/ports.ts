@@ -129,7 +129,7 @@ export interface Clock {
   random(): number;
 }
 
-export type ReportEvent =
+type ReportEvent =
   | "wrote"
   | "would-write"
   | "finding"

@@ -4,7 +4,7 @@ import { FAULTS, RESTORES } from "./faults.ts";
 import { HISTORIES, type HistoryName } from "./histories/index.ts";
 import type { Machinery, Moves } from "./moves.ts";
 
-export interface Step {
+interface Step {
   readonly move: string;
   readonly seed: number;
   /** The time that passes afterwards. */

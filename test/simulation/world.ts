@@ -10,7 +10,7 @@ import { Dice } from "./dice.ts";
 import type { Process } from "./process.ts";
 import { Time } from "./time.ts";
 
-export interface Commit {
+interface Commit {
   readonly before: Json;
   readonly after: Json;
   readonly version: number;
