@@ -117,6 +117,8 @@ export interface Query extends ReadOptions {
   readonly heavy?: boolean;
   /** One request instead of pages, for a caller that keeps every object anyway. */
   readonly unpaged?: boolean;
+  /** Only the names in `namespace` are wanted. A large object's metadata is large too, through its managedFields. */
+  readonly namesOnly?: boolean;
 }
 
 /** Reads throw on failure, and on an object that fails its schema: a failed read is never an empty one. */

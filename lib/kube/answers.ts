@@ -11,6 +11,10 @@ const objectSchema = z.object({
   metadata: z.object({ name: z.string(), namespace: z.string().optional(), resourceVersion: version.optional() }),
 });
 const listSchema = z.object({ metadata: z.object({ resourceVersion: version, continue: text }) });
+const rowSchema = z.union([
+  z.object({ cells: z.array(z.unknown()) }),
+  z.object({ cells: z.undefined().optional(), format: z.string() }),
+]);
 const discoverySchema = z.object({ resources: listOf(z.object({ name: z.string() })) });
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ERROR"), object: z.unknown() }),
@@ -30,6 +34,12 @@ function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
 export function asObject(kind: Kind, value: unknown): KubeObject {
   parsed(objectSchema, value, "an object");
   return Object.assign(value as KubeObject, { apiVersion: apiVersionOf(kind), kind: kind.kind });
+}
+
+/** A table's column definitions, which come first, give nothing. */
+export function asRow(kind: Kind, namespace: string | undefined, value: unknown): KubeObject | undefined {
+  const { cells } = parsed(rowSchema, value, "a table");
+  return cells && asObject(kind, { metadata: { namespace, name: cells[0] } });
 }
 
 export function asListMeta(value: unknown): { resourceVersion: string; continue: string } {

@@ -2,7 +2,7 @@
 import { describe, type Kind, type KubeObject, type Name, refTo, resourceOf } from "../core/objects.ts";
 import { FIELD_MANAGER } from "../engine/owned.ts";
 import { type Cluster, ClusterError, failedWith, type ListOptions } from "../engine/ports.ts";
-import { asEvent, asListMeta, asObject, asResourceNames } from "./answers.ts";
+import { asEvent, asListMeta, asObject, asResourceNames, asRow } from "./answers.ts";
 import { failure, type Status, statusOf } from "./failures.ts";
 import { type Framer, ListFramer, lineFramer, Pending, parseJson } from "./framing.ts";
 import { HeavyLists } from "./heavy-lists.ts";
@@ -12,6 +12,7 @@ import { type Connection, type Request, retryAfterMs, Transport } from "./transp
 const PAGE_SIZE = "500";
 const JSON_BODY = { "content-type": "application/json" };
 const MERGE_PATCH = { "content-type": "application/merge-patch+json" };
+const AS_TABLE = { accept: "application/json;as=Table;g=meta.k8s.io;v=v1" };
 const MANAGED = { fieldManager: FIELD_MANAGER };
 
 function accepting(metadataOnly: boolean | undefined, suffix: "" | "List" = ""): Record<string, string> {
@@ -78,17 +79,22 @@ export function createCluster(connection: Connection): ApiCluster {
   }
 
   async function list(kind: Kind, options: ListOptions, visit: (object: KubeObject) => void): Promise<string> {
-    const { notOlderThan, exactly, metadataOnly, versionOnly, signal } = options;
+    const { notOlderThan, exactly, metadataOnly, namesOnly, versionOnly, signal } = options;
     const { path, query } = collection(kind, options);
-    const headers = accepting(metadataOnly, "List");
+    const headers = namesOnly ? AS_TABLE : accepting(metadataOnly, "List");
+    const includeObject = namesOnly ? "None" : undefined;
+    const visitItem = (item: unknown): void => {
+      const object = namesOnly ? asRow(kind, options.namespace, item) : asObject(kind, item);
+      if (object && !versionOnly) visit(object);
+    };
     // A limit would send a cached list to etcd.
     const limit = notOlderThan || options.unpaged ? undefined : PAGE_SIZE;
     const resourceVersionMatch = (exactly && "Exact") || (notOlderThan && "NotOlderThan");
     let start: Request["query"] = { resourceVersion: exactly || notOlderThan, resourceVersionMatch };
     for (;;) {
-      const framer = new ListFramer((item) => versionOnly || visit(asObject(kind, item)));
+      const framer = new ListFramer(visitItem);
       const status = await stream(
-        { method: "GET", path, query: { ...query, ...start, limit }, headers, signal },
+        { method: "GET", path, query: { ...query, ...start, limit, includeObject }, headers, signal },
         framer,
       );
       if (status) throw failure(`list ${resourceOf(kind)}`, status);

@@ -33,7 +33,7 @@ function reasonOf({ code, message, details }: Status): FailureReason {
 
 const REMEDIES: Partial<Record<FailureReason, string>> = {
   Unauthorized: " Sign in again, or check the credentials in use.",
-  Forbidden: " Grant that permission (infra/rbac has a role for each part), or leave the part out with --only.",
+  Forbidden: " Grant that permission: infra/rbac has a role for each part.",
   NotInstalled: " Install its CRD, or check that this is the right cluster.",
 };
 

@@ -68,7 +68,7 @@ export function lineFramer(visit: (value: unknown) => void): Framer {
   };
 }
 
-/** Frames a List, whose only top-level array is `items`. Only brackets are followed here; JSON.parse does the parsing. */
+/** Frames the objects in the top-level arrays of a List or Table. Only brackets are followed here; JSON.parse does the parsing. */
 export class ListFramer implements Framer {
   readonly #visit: (item: unknown) => void;
   readonly #item = new Pending();

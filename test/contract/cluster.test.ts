@@ -252,6 +252,15 @@ describe.each(Object.entries(SUBJECTS))("the cluster on %s", (_name, createSubje
       expect(Number(version)).toBeGreaterThanOrEqual(Number(metadata.resourceVersion));
     });
 
+    test("gives just the names", async () => {
+      await Promise.all([create("a"), create("b")]);
+      const names: unknown[] = [];
+      await cluster.list(BUNDLE, { namespace, namesOnly: true }, ({ kind, metadata }) =>
+        names.push([kind, metadata.namespace, metadata.name]),
+      );
+      expect(names).toEqual(["a", "b"].map((name) => ["Bundle", namespace, name]));
+    });
+
     test("at an exact version shows the past, labels and deleted objects included", async () => {
       const metadata = { labels: { env: "prod" } };
       const past = [await create("a", { metadata }), await create("b", { metadata })];

@@ -10,6 +10,8 @@ import type { Position } from "./lease.ts";
 
 /** A burst is over once its target has been still for this long. */
 const CALM_MS = 1_000;
+/** In a burst of this many events, one that follows a pause is unlikely to be the last. */
+const STORM_EVENTS = 5;
 /** Past this many names a rebuild is cheaper, and bounds memory while the queue is down. */
 const MAX_CHANGES = 20_000;
 const TARGETS_PER_SEND = 100;
@@ -98,7 +100,7 @@ export class Outbox {
       this.#bursts.delete(other);
     }
     const burst = this.#bursts.get(key) ?? { events: 0, lastEventAt: -Infinity };
-    const isClose = now - burst.lastEventAt < paceOf(burst).quietMs;
+    const isClose = burst.events >= STORM_EVENTS || now - burst.lastEventAt < quietMs(burst);
     burst.events += 1;
     burst.lastEventAt = now;
     this.#bursts.delete(key);
@@ -108,15 +110,14 @@ export class Outbox {
 
   async #hold(draft: Draft, burst: Burst): Promise<void> {
     const { clock } = this.#options;
-    const { holdMs } = paceOf(burst);
     // Time is counted in sleeps, so that a step of the wall clock cannot stretch a hold.
     let heldMs = 0;
-    for (let waitMs = paceOf(burst).quietMs; waitMs > 0 && heldMs < holdMs; ) {
+    for (let waitMs = quietMs(burst); waitMs > 0 && heldMs < longestHoldMs(draft); ) {
       const { lastEventAt } = burst;
       await clock.sleep(waitMs);
       heldMs += waitMs;
-      const { quietMs } = paceOf(burst);
-      waitMs = burst.lastEventAt === lastEventAt ? 0 : Math.min(quietMs, burst.lastEventAt + quietMs - clock.now());
+      const sinceLastMs = Math.max(0, clock.now() - burst.lastEventAt);
+      waitMs = burst.lastEventAt === lastEventAt ? 0 : quietMs(burst) - sinceLastMs;
     }
     this.#release(draft);
   }
@@ -160,12 +161,14 @@ export class Outbox {
   }
 }
 
-/**
- * A target's first event goes at once. Those that follow are held until none has come for `quietMs`, or for `holdMs` at
- * most. Both grow with the burst, so that a small one shows quickly and a storm costs only a few passes.
- */
-function paceOf({ events }: Burst): { quietMs: number; holdMs: number } {
-  return { quietMs: clamp(events / 4, 120, 500), holdMs: clamp(events * 60, 1_000, 15_000) };
+/** The pause that ends a hold. It grows with the burst's size, so that a storm costs only a few passes. */
+function quietMs({ events }: Burst): number {
+  return events <= STORM_EVENTS ? 120 : clamp(events / 4, 250, 500);
+}
+
+/** A steady trickle shows every second. Only more than ten children a second keep a hold going. */
+function longestHoldMs({ changed }: Draft): number {
+  return clamp(changed.size * 100, 1_000, 15_000);
 }
 
 function clamp(value: number, least: number, most: number): number {

@@ -80,7 +80,7 @@ export interface Owners {
   readonly checkpoint: Checkpoint;
 }
 
-/** Which GitRepos and HelmOps exist. The answer is remembered, since even the metadata of a large one is dear to read. */
+/** Which GitRepos and HelmOps exist. The answer is remembered, since the server may have to read each of them whole. */
 export async function findOwners(reader: Reader, deployments: readonly ClusterDeployment[]): Promise<Owners> {
   const owners = new Map(deployments.flatMap(({ owner }) => (owner ? [[describe(owner), owner]] : [])));
   const known = new Map(Object.entries(reader.checkpoint?.owners ?? {}));
@@ -89,7 +89,7 @@ export async function findOwners(reader: Reader, deployments: readonly ClusterDe
   for (const kind of [GIT_REPO, HELM_OP]) {
     const unknown = [...owners.values()].filter((owner) => owner.kind === kind.kind && !known.has(describe(owner)));
     for (const namespace of groupBy(unknown, (owner) => owner.namespace).keys()) {
-      const query = { namespace, metadataOnly: true, optional: true, heavy: true };
+      const query = { namespace, metadataOnly: true, namesOnly: true, optional: true, heavy: true };
       await reader.scan(kind, anyObject, query, ({ metadata }) => known.set(describe(refTo(kind, metadata)), true));
     }
   }

@@ -38,6 +38,7 @@ export interface Ledger<Entry> {
 interface Head {
   /** A ledger of other children, or in another format, is none. */
   readonly scope: string;
+  /** None if the children are so few that listing them is always cheaper. */
   readonly pages: number;
   /** Every change up to this resourceVersion is included. */
   readonly listed: string;
@@ -62,9 +63,13 @@ export async function readLedger<T extends object, Entry extends Name>(
   const pages = Array.from({ length: head.pages }, (_, index) => reader.checkpoint?.[`${kind}/${index}`]);
   const size = pages.reduce((sum: number, page) => sum + unpack(page).length, 0);
   const isOutgrown = size > 2 * head.pages * ENTRIES_PER_PAGE;
-  const listCost = size / ITEMS_PER_GET + (children.selector ? GETS_PER_SELECTOR : 0);
-  if (isOutgrown || names.length > listCost) return listAll(reader, children, seen);
+  if (head.pages === 0 || isOutgrown || names.length > listCost(children, size)) return listAll(reader, children, seen);
   return getNamed(reader, children, names, { ...head, seen }, pages);
+}
+
+/** In GETs. */
+function listCost({ selector }: Pick<Children<object, Name>, "selector">, size: number): number {
+  return size / ITEMS_PER_GET + (selector ? GETS_PER_SELECTOR : 0);
 }
 
 function scopeOf({ namespace, selector }: Pick<Children<object, Name>, "namespace" | "selector">): string {
@@ -81,10 +86,10 @@ async function listAll<T extends object, Entry extends Name>(
   const entries: Entry[] = [];
   const query = { namespace, selector, notOlderThan, heavy: selector !== undefined };
   const listed = await reader.scan(kind, schema, query, (child) => entries.push(pool.share(entryOf(child))));
-  const count = pageCount(entries.length, pool.bytes);
+  const count = listCost(children, entries.length) < 1 ? 0 : pageCount(entries.length, pool.bytes);
   const byPage = groupBy(entries, (entry) => pageOf(entry, count));
   const pages = Array.from({ length: count }, (_, index) => pack(byPage.get(index) ?? []));
-  return ledgerOf(kind, { scope: scopeOf(children), pages: count, listed, seen: listed }, pages);
+  return { ...ledgerOf(kind, { scope: scopeOf(children), pages: count, listed, seen: listed }, pages), entries };
 }
 
 async function getNamed<T extends object, Entry extends Name>(

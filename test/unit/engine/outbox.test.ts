@@ -50,6 +50,13 @@ test("a minute's storm costs a few messages, loses no change, and its end follow
   expect(sent.reduce((sum, { changes }) => sum + changes, 0)).toBe(3000);
 });
 
+test("a trickle that never ends still shows every two seconds", async () => {
+  const { sent, events } = watching();
+  await events(3000, 200);
+  const gaps = sent.slice(1).map((message, index) => message.at - sent[index].at);
+  expect(Math.max(...gaps, Date.now() - (sent.at(-1)?.at ?? 0))).toBeLessThan(2000);
+});
+
 test("the cursor stays behind an event until the queue has accepted it", async () => {
   const { outbox, queue, events } = watching();
   await events(2, 2000);
