@@ -42,7 +42,7 @@ export const metadata = z.object({
 export type Metadata = z.output<typeof metadata>;
 
 /** A condition as stored. It keeps unknown fields, so it can be copied or written back. */
-export const condition = z.looseObject({
+const condition = z.looseObject({
   type: z.string(),
   status: z.string().nullish(),
   reason: z.string().nullish(),

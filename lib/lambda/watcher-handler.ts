@@ -22,7 +22,7 @@ const HOLDER_PREFIX = "lambda/";
 /** A scheduled event. `detail.seconds` cuts short a run that is started by hand. */
 const eventSchema = z.object({ detail: z.object({ seconds: z.number().positive() }) });
 
-export interface WatcherResult {
+interface WatcherResult {
   /** Whether this invocation held the lease. */
   readonly watched: boolean;
 }

@@ -30,7 +30,7 @@ export async function compute(objects: Json[], args: string[] = []): Promise<Jso
   return JSON.parse(stdout).items;
 }
 
-export const isTime = (value: unknown): value is string =>
+const isTime = (value: unknown): value is string =>
   typeof value === "string" && /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/.test(value);
 
 const testsBegan = Date.now() - 1000;

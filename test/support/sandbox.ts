@@ -24,7 +24,7 @@ export function crdFiles(...names: string[]): string[] {
   });
 }
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,

@@ -108,16 +108,19 @@ export class Outbox {
     return isClose ? burst : undefined;
   }
 
+  /** Holds until the burst ebbs to a quarter of its pace: a storm's own effects trickle in for a while after it. */
   async #hold(draft: Draft, burst: Burst): Promise<void> {
     const { clock } = this.#options;
+    const first = burst.events;
     // Time is counted in sleeps, so that a step of the wall clock cannot stretch a hold.
-    let heldMs = 0;
-    for (let waitMs = quietMs(burst); waitMs > 0 && heldMs < longestHoldMs(draft); ) {
-      const { lastEventAt } = burst;
+    for (let heldMs = 0; heldMs < longestHoldMs(draft); ) {
+      const { events } = burst;
+      const waitMs = quietMs(burst);
       await clock.sleep(waitMs);
+      // A process that has been busy runs its timers before it reads the events that came meanwhile.
+      await clock.sleep(1);
       heldMs += waitMs;
-      const sinceLastMs = Math.max(0, clock.now() - burst.lastEventAt);
-      waitMs = burst.lastEventAt === lastEventAt ? 0 : quietMs(burst) - sinceLastMs;
+      if ((burst.events - events) / waitMs <= (burst.events - first) / heldMs / 4) break;
     }
     this.#release(draft);
   }
@@ -161,16 +164,12 @@ export class Outbox {
   }
 }
 
-/** The pause that ends a hold. It grows with the burst's size, so that a storm costs only a few passes. */
+/** How often a hold looks whether its burst goes on. A large burst has dear passes, so it gets longer to show. */
 function quietMs({ events }: Burst): number {
-  return events <= STORM_EVENTS ? 120 : clamp(events / 4, 250, 500);
+  return events <= STORM_EVENTS ? 120 : Math.min(500, Math.max(240, events / 2));
 }
 
 /** A steady trickle shows every second. Only more than ten children a second keep a hold going. */
 function longestHoldMs({ changed }: Draft): number {
-  return clamp(changed.size * 100, 1_000, 15_000);
-}
-
-function clamp(value: number, least: number, most: number): number {
-  return Math.min(most, Math.max(least, value));
+  return Math.min(15_000, Math.max(1_000, changed.size * 100));
 }

@@ -18,7 +18,7 @@ export function driftOf(item: Modified): string {
   return item.delete ? "extra" : `modified ${item.patch ?? ""}`;
 }
 
-export function holdupOf({ summary }: NonReady): string {
+function holdupOf({ summary }: NonReady): string {
   if (!summary?.transitioning && !summary?.error) return summary?.state ?? "";
   // The unopened bracket is Fleet's.
   const tag = summary.transitioning ? `[progressing${summary.error ? ",error" : ""}]` : "error]";

@@ -41,7 +41,6 @@ const summaryEntry = z.looseObject({
   modifiedStatus: z.array(modified).nullish(),
   nonReadyStatus: z.array(nonReady).nullish(),
 });
-export type SummaryEntry = z.output<typeof summaryEntry>;
 
 const summary = struct({
   desiredReady: count,

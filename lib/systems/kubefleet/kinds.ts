@@ -62,7 +62,7 @@ function scopeOf(namespaced: boolean): Scope {
 }
 
 export const CLUSTER_SCOPE: Scope = scopeOf(false);
-export const NAMESPACE_SCOPE: Scope = scopeOf(true);
+const NAMESPACE_SCOPE: Scope = scopeOf(true);
 export const SCOPES: readonly Scope[] = [CLUSTER_SCOPE, NAMESPACE_SCOPE];
 
 export const MEMBER_CLUSTER: Kind = {

@@ -42,10 +42,10 @@ test("events that stand alone go at once", async () => {
   expect(sent).toEqual([0, 500, 1000].map((time) => ({ at: time, changes: 1 })));
 });
 
-test("a minute's storm costs a few messages, loses no change, and its end follows within half a second", async () => {
+test("a minute's storm costs a few messages, loses no change, and its end follows within a second", async () => {
   const { sent, events } = watching();
   await events(3000, 20);
-  await vi.advanceTimersByTimeAsync(500);
+  await vi.advanceTimersByTimeAsync(1000);
   expect(sent.length).toBeLessThan(10);
   expect(sent.reduce((sum, { changes }) => sum + changes, 0)).toBe(3000);
 });

@@ -55,7 +55,7 @@ export function hasMark(status: Entry, mark: RunMark): boolean {
 }
 
 /** A stage as it is stored: without empty fields, but for `clusters`, which the CRD requires. */
-export function storedStage(stage: StageStatus): Fields {
+function storedStage(stage: StageStatus): Fields {
   const { clusters, beforeStageTaskStatus, afterStageTaskStatus } = stage;
   const tasks = {
     beforeStageTaskStatus: beforeStageTaskStatus.map(omitEmpty),
