@@ -1,22 +1,7 @@
 import { Command, Option } from "commander";
-import {
-  type ClusterFlags,
-  examples,
-  filesOption,
-  onlyOption,
-  type PartFlags,
-  type StoreFlags,
-  withClusterFlags,
-  withStoreFlags,
-  writeOption,
-} from "./options.ts";
-import { type ServiceFlags, withServiceFlags } from "./services.ts";
-
-export interface InvokeFlags extends ClusterFlags, StoreFlags, PartFlags, ServiceFlags {
-  readonly event?: string;
-  readonly filename?: string[];
-  readonly output: "text" | "json";
-}
+import type { InvokeFlags } from "./invoke/world.ts";
+import { examples, filesOption, onlyOption, withClusterFlags, withStoreFlags, writeOption } from "./options.ts";
+import { withServiceFlags } from "./services.ts";
 
 export function invokeCommand(): Command {
   const command = new Command("invoke")

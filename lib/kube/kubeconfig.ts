@@ -79,7 +79,7 @@ function loadFiles({ kubeconfig }: KubeconfigChoice): KubeConfig {
   } else if (!kubeconfig && process.env.KUBERNETES_SERVICE_HOST) merged.loadFromCluster();
   else
     throw new UserError(
-      `No kubeconfig at ${kubeconfig ?? searched.join(" or ")}. Set KUBECONFIG, or name one with --kubeconfig.`,
+      `No kubeconfig at ${kubeconfig ?? searched.join(" or ")}, or only an empty one. Set KUBECONFIG, or name one with --kubeconfig.`,
     );
   return merged;
 }

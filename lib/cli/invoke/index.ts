@@ -17,12 +17,11 @@ import { readDocument } from "../../files/document.ts";
 import type { SqsHandler } from "../../lambda/sqs-handler.ts";
 import { MemoryStore } from "../../local/memory-store.ts";
 import { createSystems } from "../../systems/index.ts";
-import type { InvokeFlags } from "../invoke.ts";
 import { logReport, printable, say } from "../log.ts";
 import { jsonText } from "../output.ts";
 import { loadServices } from "../services.ts";
 import { planText } from "./plan-text.ts";
-import { openInvokeStore, openSource, type Source } from "./world.ts";
+import { type InvokeFlags, openInvokeStore, openSource, type Source } from "./world.ts";
 
 /** A day, so that a stop at a breakpoint does not use up the function's time. */
 const context = { awsRequestId: randomUUID(), getRemainingTimeInMillis: () => 24 * 3_600_000 } as unknown as Context;

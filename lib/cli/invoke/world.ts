@@ -7,8 +7,15 @@ import { MemoryCluster } from "../../local/memory-cluster.ts";
 import { MemoryStore } from "../../local/memory-store.ts";
 import { SnapshotCluster } from "../../local/snapshot-cluster.ts";
 import { connect, type OpenStore, openStore } from "../connect.ts";
-import type { InvokeFlags } from "../invoke.ts";
 import { say } from "../log.ts";
+import type { ClusterFlags, PartFlags, StoreFlags } from "../options.ts";
+import type { ServiceFlags } from "../services.ts";
+
+export interface InvokeFlags extends ClusterFlags, StoreFlags, PartFlags, ServiceFlags {
+  readonly event?: string;
+  readonly filename?: string[];
+  readonly output: "text" | "json";
+}
 
 export interface Source {
   readonly cluster: Cluster;
