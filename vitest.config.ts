@@ -6,31 +6,31 @@ const env = {
   ROLLCALL_NO_REGISTRY: "1",
 };
 
-/** Suites that start servers or keep a core busy. Their files run one at a time. */
-const serial = [
-  "simulation",
-  "live",
-  "contract",
-  "conformance",
-  "faults",
-  "aws",
-  "gate",
-  "registry",
-  "browser",
-  "package",
-];
+/** Suites that start servers or keep a core busy, by how many of their files run at once. */
+const suites = {
+  simulation: 1,
+  live: 3,
+  contract: 3,
+  conformance: 1,
+  faults: 1,
+  aws: 1,
+  gate: 1,
+  registry: 1,
+  browser: 1,
+  package: 1,
+};
 
 export default defineConfig({
   test: {
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], env, testTimeout: 60_000 } },
-      ...serial.map((name, index) => ({
+      ...Object.entries(suites).map(([name, maxWorkers]) => ({
         test: {
           name,
           include: [`test/${name}/**/*.test.ts`],
           env,
-          fileParallelism: false,
-          sequence: { groupOrder: index + 1 },
+          maxWorkers,
+          sequence: { groupOrder: maxWorkers },
           testTimeout: 300_000,
           hookTimeout: 900_000,
           expect: { poll: { timeout: 60_000, interval: 100 } },

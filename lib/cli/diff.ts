@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { describe } from "../core/objects.ts";
-import { counted } from "../inspect/assessment.ts";
+import { counted } from "../core/words.ts";
 import type { Disagreement, MarkedDifference } from "../inspect/differences.ts";
 import { type InspectFlags, inspect, withInspectFlags } from "./inspect.ts";
 import { examples } from "./options.ts";

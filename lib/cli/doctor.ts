@@ -1,10 +1,10 @@
 import { Command } from "commander";
 import { UserError } from "../core/errors.ts";
 import { groupBy } from "../core/values.ts";
+import { counted } from "../core/words.ts";
 import type { Level } from "../doctor/finding.ts";
 import type { Result } from "../doctor/index.ts";
 import { select } from "../engine/selection.ts";
-import { counted } from "../inspect/assessment.ts";
 import { connect, openStore } from "./connect.ts";
 import { say } from "./log.ts";
 import {

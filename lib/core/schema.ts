@@ -40,6 +40,7 @@ export const metadata = z.object({
   ownerReferences: listOf(z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag })),
 });
 export type Metadata = z.output<typeof metadata>;
+export const metadataOnly = z.object({ metadata });
 
 /** A condition as stored. It keeps unknown fields, so it can be copied or written back. */
 const condition = z.looseObject({

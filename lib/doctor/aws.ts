@@ -1,4 +1,5 @@
 // The table and the queues of a deployment. Both are only described.
+
 import { DescribeTableCommand, DescribeTimeToLiveCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { GetQueueAttributesCommand, type SQSClient } from "@aws-sdk/client-sqs";
 import { clientConfig } from "../aws/client-config.ts";
@@ -7,7 +8,7 @@ import { awsError } from "../aws/errors.ts";
 import { deadLetterQueueName, queueName } from "../aws/names.ts";
 import { createSqsClient, queueUrl } from "../aws/sqs-queue.ts";
 import { sameValue } from "../core/values.ts";
-import { counted } from "../inspect/assessment.ts";
+import { counted } from "../core/words.ts";
 import { type Finding, failedCheck, ok, problem, warning } from "./finding.ts";
 
 /** More than a resync of a large fleet sends at once. */

@@ -1,11 +1,12 @@
 // Who else writes our fields. managedFields names whoever last changed each, so it also shows writers that have gone.
+
 import type { Kind, ManagedFieldsEntry } from "../core/objects.ts";
 import type { Part, Reconciler } from "../core/system.ts";
 import { isFields, upsert } from "../core/values.ts";
+import { counted } from "../core/words.ts";
 import { FIELD_MANAGER } from "../engine/owned.ts";
 import { type Cluster, failedWith } from "../engine/ports.ts";
 import { reconcilersOf, type Selection } from "../engine/selection.ts";
-import { counted } from "../inspect/assessment.ts";
 import { type Finding, note, ok, warning } from "./finding.ts";
 import { OWNED, type Owned } from "./owned.ts";
 

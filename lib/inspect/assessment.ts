@@ -77,10 +77,6 @@ export function worstFirst<T extends Pick<Cause, "health" | "members">>(items: I
   return [...items].sort((a, b) => rankOf(a.health) - rankOf(b.health) || spread(b) - spread(a));
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** `a, b, c and 409 more`. */
 export function someOf(names: readonly string[], limit: number): string {
   if (names.length <= limit + 1) return names.join(", ");

@@ -1,7 +1,9 @@
 // Keeps one system watched: a new session after each gap, resync and change of installed kinds.
+
 import { isDeepStrictEqual } from "node:util";
 import type { System, Watch } from "../../core/system.ts";
 import { groupBy } from "../../core/values.ts";
+import { counted } from "../../core/words.ts";
 import { type Discovery, discover, servedWatches } from "../discovery.ts";
 import { type Selection, selectedParts } from "../selection.ts";
 import { Session, type SessionOptions, type Start, scopeOf } from "./session.ts";
@@ -92,7 +94,7 @@ function announcer({ system, report }: FollowOptions): (discovery: Discovery, ta
       report({ level: installed ? "warn" : "info", event: "part-off", system: system.name, part, message });
     }
     if (parts.length === 0) return;
-    const message = `watching ${targets} ${targets === 1 ? "target" : "targets"} for ${parts.map(({ name }) => name).join(", ")}`;
+    const message = `watching ${counted(targets, "target")} for ${parts.map(({ name }) => name).join(", ")}`;
     report({ level: "info", event: "watching", system: system.name, message });
   };
 }

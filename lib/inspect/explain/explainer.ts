@@ -1,6 +1,7 @@
 import { groupBy } from "../../core/values.ts";
 import type { Verdict } from "../../core/verdict.ts";
-import { type Cause, counted, type Explanation, type Health, worstFirst } from "../assessment.ts";
+import { counted } from "../../core/words.ts";
+import { type Cause, type Explanation, type Health, worstFirst } from "../assessment.ts";
 import type { Subject } from "../truth.ts";
 
 export interface Viewpoint {

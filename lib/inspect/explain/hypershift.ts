@@ -1,6 +1,7 @@
 import { describe, pathOf, refTo } from "../../core/objects.ts";
 import { findCondition, parseObject } from "../../core/schema.ts";
 import type { ObjectReader } from "../../core/system.ts";
+import { counted } from "../../core/words.ts";
 import { listComponents } from "../../systems/hypershift/control-plane.ts";
 import {
   CONTROL_PLANE,
@@ -15,7 +16,7 @@ import {
 import { desiredRelease } from "../../systems/hypershift/release.ts";
 import { holdouts } from "../../systems/hypershift/transitions.ts";
 import { hostedClusterJudge } from "../../systems/hypershift/verdict.ts";
-import { type Cause, counted, type Explanation } from "../assessment.ts";
+import type { Cause, Explanation } from "../assessment.ts";
 import { type Explainer, type Explainers, fromVerdict, grouped, isInView } from "./explainer.ts";
 
 /** The plane's status is the true one, so a release that could be looked up is recorded in it. */

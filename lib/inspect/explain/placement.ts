@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { pathOf } from "../../core/objects.ts";
 import { type Condition, conditions, listOf, parseObject, struct, text } from "../../core/schema.ts";
+import { counted } from "../../core/words.ts";
 import { SCOPES } from "../../systems/kubefleet/kinds.ts";
-import { type Cause, counted, type Health, worstOf } from "../assessment.ts";
+import { type Cause, type Health, worstOf } from "../assessment.ts";
 import { type Explainer, type Explainers, grouped, isInView } from "./explainer.ts";
 
 const resource = { kind: text, namespace: text, name: text };

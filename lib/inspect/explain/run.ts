@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { conditions, findCondition, metadata, parseObject, struct, text } from "../../core/schema.ts";
 import { timestamp } from "../../core/values.ts";
+import { counted } from "../../core/words.ts";
 import { SCOPES, type Scope } from "../../systems/kubefleet/kinds.ts";
 import {
   hasStarted,
@@ -17,7 +18,7 @@ import {
 } from "../../systems/kubefleet/run/progress.ts";
 import { type ClusterStatus, type Run, runSchema, type StageStatus } from "../../systems/kubefleet/run/schema.ts";
 import { childrenOf } from "../../systems/kubefleet/snapshots.ts";
-import { type Cause, counted, type Explanation, type Stage, worstOf } from "../assessment.ts";
+import { type Cause, type Explanation, type Stage, worstOf } from "../assessment.ts";
 import { type Explainer, type Explainers, grouped, isInView, type Viewpoint } from "./explainer.ts";
 import { agentReport, firstUnmet, resourceCauses } from "./placement.ts";
 

@@ -1,4 +1,5 @@
-import { counted, HEALTHS, type Health, worstFirst } from "../../inspect/assessment.ts";
+import { counted } from "../../core/words.ts";
+import { HEALTHS, type Health, worstFirst } from "../../inspect/assessment.ts";
 import type { Matrix, Row } from "../data.ts";
 import { type Child, causeView, el, mark, paged } from "./dom.ts";
 import type { View } from "./filter.ts";

@@ -1,10 +1,12 @@
 // Duplicate Works for one envelope. Each Work is a target, and a pass deletes only its own, so passes never collide.
+
 import { type KubeObject, refTo } from "../../core/objects.ts";
 import type { Plan } from "../../core/plan.ts";
+import { metadataOnly } from "../../core/schema.ts";
 import { type ObjectReader, type Part, reconciler, type Watch } from "../../core/system.ts";
 import { compareText } from "../../core/values.ts";
 import { KEY, WORK } from "./kinds.ts";
-import { metadataOnly, type Named } from "./schemas.ts";
+import type { Named } from "./schemas.ts";
 
 const PART = "envelope-repair";
 const REQUIRED = [KEY.binding, KEY.placement, KEY.envelopeKind, KEY.envelopeName];

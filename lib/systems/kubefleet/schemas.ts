@@ -1,10 +1,21 @@
 // The objects that both runs and placement status read.
+
 import * as z from "zod";
-import { conditions, count, flag, listOf, metadata, optional, type Seen, struct, text } from "../../core/schema.ts";
+import {
+  conditions,
+  count,
+  flag,
+  listOf,
+  metadata,
+  type metadataOnly,
+  optional,
+  type Seen,
+  struct,
+  text,
+} from "../../core/schema.ts";
 
 export const anyFields = z.record(z.string(), z.unknown());
 
-export const metadataOnly = z.object({ metadata });
 export type Named = Seen<z.output<typeof metadataOnly>>;
 
 export const namespacedName = z.object({ name: text, namespace: text });

@@ -1,10 +1,11 @@
 // Resource snapshots. Their metadata says which exist; content is large, and is read only for the indexes in use.
+
 import * as z from "zod";
 import { groupOf } from "../../core/objects.ts";
-import { listOf, metadata, type Seen, struct, text } from "../../core/schema.ts";
+import { listOf, metadata, metadataOnly, type Seen, struct, text } from "../../core/schema.ts";
 import type { ObjectReader, Query } from "../../core/system.ts";
 import { KEY, type Scope } from "./kinds.ts";
-import { metadataOnly, type Named, type PolicySnapshot, policySnapshotSchema } from "./schemas.ts";
+import { type Named, type PolicySnapshot, policySnapshotSchema } from "./schemas.ts";
 
 export const manifestSchema = z.object({
   apiVersion: text,

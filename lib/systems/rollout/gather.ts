@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { Kind } from "../../core/objects.ts";
 import type { Metadata } from "../../core/schema.ts";
+import { metadataOnly } from "../../core/schema.ts";
 import { matches } from "../../core/selector.ts";
 import type { ObjectReader } from "../../core/system.ts";
 import {
@@ -13,7 +14,6 @@ import {
   type Endpoint,
   endpointSlice,
   KUEUE,
-  metadataOnly,
   POD,
   type Pod,
   pod,

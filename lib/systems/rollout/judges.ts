@@ -1,9 +1,10 @@
 import type { Name } from "../../core/objects.ts";
 import type { Metadata } from "../../core/schema.ts";
+import { metadataOnly } from "../../core/schema.ts";
 import type { ObjectReader } from "../../core/system.ts";
 import { DELETING, type Judge, judge, unsettled } from "../../core/verdict.ts";
 import { gatherRollout, kueueOwnerOf } from "./gather.ts";
-import { DEPLOYMENT, KUEUE, metadataOnly, WORKLOADS, type Workload, workload } from "./kinds.ts";
+import { DEPLOYMENT, KUEUE, WORKLOADS, type Workload, workload } from "./kinds.ts";
 import { rolloutVerdict } from "./verdict.ts";
 
 const USUAL_MANAGER = { namespace: "openshift-kueue-operator", name: "kueue-controller-manager" };

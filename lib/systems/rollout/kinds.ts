@@ -35,8 +35,6 @@ const replicas = optional(z.number()).transform((value) => value ?? 1);
 const template = struct({ metadata: struct({ labels: textMap, annotations: textMap }), spec: z.unknown().optional() });
 export type Template = z.output<typeof template>;
 
-export const metadataOnly = z.object({ metadata });
-
 /** A Deployment, StatefulSet or DaemonSet. What its kind does not have is zero. */
 export const workload = z.object({
   kind: z.string(),

@@ -1,15 +1,12 @@
 import { findCondition } from "../../core/schema.ts";
 import { DELETING, failed, unsettled, type Verdict } from "../../core/verdict.ts";
+import { counted } from "../../core/words.ts";
 import { kueueOwnerOf, type Rollout } from "./gather.ts";
 import { DEPLOYMENT, type Pod, SERVICE_ANNOTATION } from "./kinds.ts";
 import { currentRevision, type Revision } from "./revision.ts";
 
 /** The operator stamps the Kueue object's generation on the pod template. */
 const KUEUE_STAMP = "kueueoperator.kueue.openshift.io/cluster";
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 function isTerminating(pod: Pod): boolean {
   return pod.metadata.deletionTimestamp !== "";

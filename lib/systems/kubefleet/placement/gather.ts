@@ -1,6 +1,7 @@
+import { metadataOnly } from "../../../core/schema.ts";
 import type { ObjectReader } from "../../../core/system.ts";
 import { MIRROR, type Scope } from "../kinds.ts";
-import { bindingSchema, isExternal, metadataOnly, type Named, type Placement } from "../schemas.ts";
+import { bindingSchema, isExternal, type Named, type Placement } from "../schemas.ts";
 import {
   childrenOf,
   indexOf,
