@@ -91,7 +91,7 @@ function withoutBindingGenerations(object: Json): Json {
 }
 
 /** What a GitRepo or HelmOp takes from its children in the order of their uids. */
-const byUid = /^status\.(summary|display|display\.(message|error)|conditions|resources)$/;
+const byUid = /^status\.(summary|display|conditions|resources)$/;
 
 function keepsUidOrder(steps: Step[], uids: Map<string, string>): boolean {
   const applied = steps.flatMap((step) => step.apply ?? []);
