@@ -10,7 +10,7 @@ export function install(folder) {
     .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
   // An outer `npm install --global` or `npm pack --dry-run` hands its flags down through the environment.
-  const command = "npm ci --include=dev --ignore-scripts --no-global --no-dry-run --prefix .";
+  const command = "npm ci --include=dev --ignore-scripts --no-global --no-dry-run --loglevel=error --prefix .";
   execSync(command, { cwd: folder, stdio: ["ignore", 2, 2] });
   writeFileSync(stamp, wanted);
 }
