@@ -148,7 +148,9 @@ test("a run says that it waits for a snapshot, and wait exits 2 with the reason 
   await running.logged(/late: The run is waiting for a resource snapshot of placement late/);
   await waiter.logged(/WaitingForSnapshot/);
   await sandbox.apply(web.snapshot(0));
-  await expect.poll(() => progress(run)).toBe("UpdateRunProgressing");
+  // A run says Progressing before it writes the binding, which would undo an edit made in between.
+  const cluster = async () => (await sandbox.get(run)).status?.stagesStatus?.[0].clusters[0];
+  await expect.poll(cluster).toMatchObject({ conditions: [{ type: "Started", status: "True" }] });
   await sandbox.patch(web.binding("ams"), { spec: { resourceSnapshotName: "late-9-snapshot" } });
 
   expect(await waiter.exited).toMatchObject({ code: 2, stderr: expect.stringContaining("changed binding late-ams") });
