@@ -71,7 +71,7 @@ export function firstIssue(error: z.ZodError): string {
 const COMPILED = new WeakMap<z.ZodType, z.ZodType>();
 
 /** The same schema as generated code, which parses several times faster. It is made on first use. */
-function compiled<T>(schema: z.ZodType<T>): z.ZodType<T> {
+export function compiled<T>(schema: z.ZodType<T>): z.ZodType<T> {
   if (!COMPILED.has(schema)) COMPILED.set(schema, z.compile(schema));
   return COMPILED.get(schema) as z.ZodType<T>;
 }

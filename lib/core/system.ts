@@ -66,6 +66,11 @@ export interface Reconciler<T extends object = object, Inputs = unknown> {
   home?(object: KubeObject): string | undefined;
   /** One pass always reaches the fixed point, so the event caused by its own write needs none. */
   readonly ignoresEcho?: boolean;
+  /**
+   * Its plans change nothing but the target's status. So a pass may start from the copy that the last one has left:
+   * the write's guard, or else a read at the end, proves that it was current.
+   */
+  readonly optimistic?: boolean;
   /** Kinds whose changed objects `gather` gets with `shared`. A lone one is then asked for along with the target. */
   readonly getsChanged?: readonly Kind[];
   /** The only step that reads. The target has just been read, consistently; a missing one gets no pass. */
@@ -180,7 +185,16 @@ export interface ObjectReader {
   ): Promise<string>;
 }
 
+/** The objects that the passes in one worker have lately seen. Any of them may be missing. */
+export interface RecentObjects {
+  /** Offers an object, or a smaller stand-in for it, to other passes. */
+  keep(object: KubeObject): void;
+  /** The object as this very change has left it. It may have changed again since. */
+  find(change: Change): KubeObject | undefined;
+}
+
 export interface Reader extends ObjectReader {
+  readonly recent?: RecentObjects | undefined;
   /** The previous pass's checkpoint. Absent on a rebuild, and when it was lost. */
   readonly checkpoint: Checkpoint | undefined;
   /** The objects that have changed since that checkpoint. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UserError } from "../core/errors.ts";
 import { keyOf, type Ref } from "../core/objects.ts";
-import { firstIssue } from "../core/schema.ts";
+import { compiled, firstIssue } from "../core/schema.ts";
 import type { Change } from "../core/system.ts";
 import type { Outgoing } from "./ports.ts";
 
@@ -54,7 +54,7 @@ export function decodeMessage(body: string): Message {
   } catch {
     throw new UserError("its body is not JSON");
   }
-  const result = messageSchema.safeParse(json);
+  const result = compiled(messageSchema).safeParse(json);
   if (!result.success) throw new UserError(firstIssue(result.error));
   const { target, rebuild, changed, asOf } = result.data;
   return { target, rebuild, changed, ...(asOf && { asOf }) };

@@ -5,11 +5,13 @@ import type { Change, Reader, Reconciler } from "../core/system.ts";
 import { readArchive } from "./archive.ts";
 import type { Clock, Cluster, Store } from "./ports.ts";
 import { createReader, recordingReader } from "./reader.ts";
+import type { Recent } from "./recent.ts";
 
 export interface Sources {
   readonly cluster: Cluster;
   readonly store: Store;
   readonly clock: Pick<Clock, "now">;
+  readonly recent?: Recent | undefined;
 }
 
 /** A target as it has just been read, and the reader for all that is gathered about it. */
@@ -21,21 +23,25 @@ export interface Look {
   reuseReads(): void;
 }
 
+/** `presumed` stands in for the read of the target. */
 export async function lookAt(
   { kind, getsChanged = [] }: Reconciler,
   target: Name,
-  { cluster, store }: Sources,
+  { cluster, store, recent }: Sources,
   checkpoint?: Checkpoint,
   changed: readonly Change[] = [],
+  presumed?: KubeObject,
 ): Promise<Look> {
   const { reader, reuseReads } = recordingReader(createReader(cluster));
   for (const childKind of checkpoint ? getsChanged : []) {
     const [child, ...others] = changed.filter((change) => change.kind === childKind.kind);
     // `gather` is given this same answer, or this same failure.
-    if (child && others.length === 0) cluster.get(childKind, child, { shared: true }).catch(() => undefined);
+    if (child && others.length === 0 && !recent?.has(child))
+      cluster.get(childKind, child, { shared: true }).catch(() => undefined);
   }
   const archived = (collection: string): Promise<Map<string, unknown>> => readArchive(store, collection);
-  return { object: await cluster.get(kind, target), reader: { ...reader, checkpoint, changed, archived }, reuseReads };
+  const object = presumed ?? (await cluster.get(kind, target));
+  return { object, reader: { ...reader, checkpoint, changed, archived, recent }, reuseReads };
 }
 
 /** Gathers and decides, changing nothing. Undefined if the target does not exist. */

@@ -19,6 +19,7 @@ import {
 import type { Message } from "./message.ts";
 import { type Look, lookAt, planFrom } from "./pass.ts";
 import { type Clock, type Cluster, failedWith, type Store } from "./ports.ts";
+import type { Recent } from "./recent.ts";
 import type { Selection } from "./selection.ts";
 import { courtesyMs } from "./size.ts";
 import { dropState, type LoadedState, loadState, saveState, statePartition, type TargetState } from "./state.ts";
@@ -39,6 +40,7 @@ export interface Context {
   readonly store: Store;
   readonly clock: Clock;
   readonly checkpoints: Checkpoints;
+  readonly recent: Recent;
   /** The cluster for one look at a target, whose reads may be shared with other passes. */
   sharedCluster(floors: Versions, changed: readonly Change[]): Cluster;
   readonly judges: readonly Judge[];
@@ -80,6 +82,7 @@ function isWakeUp({ rebuild, changed }: Message): boolean {
 class TargetPass {
   readonly #outcome: PassOutcome;
   readonly #partition: string;
+  readonly #changed: readonly Change[];
   #loaded: LoadedState | undefined;
   #state: TargetState = {};
   #listed: Versions = {};
@@ -94,6 +97,7 @@ class TargetPass {
   ) {
     this.#outcome = { system: context.system, target, actions: [] };
     this.#partition = statePartition(context.system, target);
+    this.#changed = messages.flatMap((message) => message.changed);
   }
 
   async run(): Promise<PassOutcome | undefined> {
@@ -103,6 +107,8 @@ class TargetPass {
       this.#state = { ...loaded.state };
       if (this.#isOldNews()) return undefined;
       if (!this.#state.failing) this.#listed = oldestUsable(this.#state.listed, this.messages);
+      // Taken before any wait, so that the other parents of a changed child share one read of it.
+      const cluster = this.context.sharedCluster(this.#listed, this.#changed);
       const waitMs = courtesyMs(this.#state);
       if (waitMs > 0) await this.context.clock.sleep(waitMs);
       // A failed pass has not added its changes to the checkpoint.
@@ -113,7 +119,7 @@ class TargetPass {
       // The rest of the object may have shrunk, or the server's limit been raised, so shed detail is tried again.
       if (rebuild) this.#state.refusedBytes = undefined;
       if (this.#state.failing || this.messages.some(isWakeUp)) this.#state.recheckAt = undefined;
-      const done = await this.#planAndWrite(checkpoint).catch((error) => this.#journalDespite(error));
+      const done = await this.#planAndWrite(cluster, checkpoint).catch((error) => this.#journalDespite(error));
       await (done ? this.#save(loaded, checkpoint, ...done) : this.#forget(loaded));
     } catch (error) {
       await this.#fail(messageOf(error));
@@ -130,26 +136,46 @@ class TargetPass {
     return this.messages.every(({ rebuild, changed }) => !rebuild && changed.length > 0 && changed.every(isKnown));
   }
 
-  async #planAndWrite(checkpoint: Checkpoint | undefined): Promise<[Plan, WriteResult] | undefined> {
-    const changed = this.messages.flatMap((message) => message.changed);
+  async #planAndWrite(first: Cluster, checkpoint: Checkpoint | undefined): Promise<[Plan, WriteResult] | undefined> {
+    const changed = this.#changed;
+    let cluster = first;
     const onAction = (action: Action): void => void this.#outcome.actions.push(action);
+    const { wrote } = this.#state;
     let latest = checkpoint;
-    for (let conflicts = 0; ; conflicts++) {
+    let presumed = checkpoint && this.#presumedTarget(changed);
+    for (let conflicts = presumed ? -1 : 0; ; conflicts++) {
       this.#look = undefined;
-      const sources = { ...this.context, cluster: this.context.sharedCluster(this.#listed, changed) };
-      this.#look = await lookAt(this.reconciler, this.target, sources, latest, changed);
+      const sources = { ...this.context, cluster };
+      this.#look = await lookAt(this.reconciler, this.target, sources, latest, changed, presumed);
       const plan = await planFrom(this.reconciler, this.#look, this.context.clock);
       if (!plan) return undefined;
       try {
-        return [
-          plan,
-          await carryOut(plan, { ...this.context, state: this.#state, nowMs: this.context.clock.now(), onAction }),
-        ];
+        const nowMs = this.context.clock.now();
+        const result = await carryOut(plan, { ...this.context, state: this.#state, nowMs, onAction });
+        if (!presumed || result.responses.has(keyOf(this.target)) || (await this.#isCurrent(presumed)))
+          return [plan, result];
       } catch (error) {
         if (!failedWith(error, "Conflict") || conflicts === MAX_CONFLICTS) throw error;
-        latest = plan.checkpoint;
       }
+      latest = plan.checkpoint;
+      // An outdated copy has hidden whether someone has replaced our last write.
+      if (presumed) this.#state.wrote = wrote;
+      presumed = undefined;
+      cluster = this.context.sharedCluster(this.#listed, changed);
     }
+  }
+
+  /** The target as the last pass has left it, if this worker has that, and no message says that it has changed. */
+  #presumedTarget(changed: readonly Change[]): KubeObject | undefined {
+    const { version } = this.#state;
+    const isNews = (change: Change): boolean =>
+      keyOf(change) === keyOf(this.target) && change.resourceVersion !== version;
+    return version && !changed.some(isNews) ? this.context.recent.findTarget(this.target, version) : undefined;
+  }
+
+  async #isCurrent({ metadata }: KubeObject): Promise<boolean> {
+    const found = await this.context.cluster.get(this.reconciler.kind, this.target, { metadataOnly: true });
+    return found?.metadata.resourceVersion === metadata.resourceVersion && found?.metadata.uid === metadata.uid;
   }
 
   /** Undefined if no journal is kept, or the kind has no verdict. */
@@ -194,8 +220,10 @@ class TargetPass {
     );
     const wakeAt = times.length > 0 ? Math.min(...times) : undefined;
     Object.assign(this.#outcome, { findings: plan.findings, yielded, archived, shed, wakeAt });
-    if (wakeAt !== undefined) await setTimer(store, { system, target, at: wakeAt, rebuild: false });
     const written = result.responses.get(keyOf(target));
+    const latest = this.reconciler.optimistic ? (written ?? this.#look?.object) : undefined;
+    if (latest) this.context.recent.keepTarget(latest);
+    if (wakeAt !== undefined) await setTimer(store, { system, target, at: wakeAt, rebuild: false });
     const remembered = rememberBoth(plan, await this.#journal(written));
     const incomplete = plan.retry ?? result.refusal;
     if (incomplete !== undefined) throw new UserError(incomplete);
@@ -206,6 +234,8 @@ class TargetPass {
     state.covers = remembered.covers;
     state.pages = await checkpoints.save(this.#partition, state.pages, checkpoint, remembered.checkpoint, clock.now());
     if (this.reconciler.ignoresEcho) state.echo = written?.metadata.resourceVersion ?? state.echo;
+    // Where nothing is ever written, only a read could prove a copy current.
+    state.version = state.echo && latest?.metadata.resourceVersion;
     await recordTrouble(store, { system, target, shed, leftAlone: plan.leftAlone }, state, clock.now());
     if (!(await saveState(store, this.#partition, loaded, state, clock.now()))) {
       throw new UserError("another worker handled it at the same time");

@@ -1,6 +1,8 @@
 // What the engine remembers of one target between passes. All of it is a cache: losing it costs a rebuild.
+
 import * as z from "zod";
 import { keyOf, type Ref } from "../core/objects.ts";
+import { compiled } from "../core/schema.ts";
 import type { Key, Store } from "./ports.ts";
 
 export const CACHE_TTL_MS = 30 * 24 * 3_600_000;
@@ -22,6 +24,8 @@ const stateSchema = z.object({
   pages: z.record(z.string(), z.object({ digest: z.string(), value: z.unknown().optional() })).optional(),
   /** The resourceVersion that our last write gave the target. */
   echo: z.string().optional(),
+  /** The target's resourceVersion when the last pass ended, if the next may start from a copy of it. */
+  version: z.string().optional(),
   /** As the last plan gave it. */
   covers: z.record(z.string(), z.string()).optional(),
   /** By kind, the version of the shared list that the last pass used. */
@@ -59,7 +63,7 @@ function headKey(partition: string): Key {
 
 export async function loadState(store: Store, partition: string): Promise<LoadedState> {
   const item = await store.get(headKey(partition));
-  return { state: stateSchema.safeParse(item?.value).data ?? {}, revision: item?.revision ?? null };
+  return { state: compiled(stateSchema).safeParse(item?.value).data ?? {}, revision: item?.revision ?? null };
 }
 
 /**

@@ -8,6 +8,7 @@ import { Checkpoints } from "./checkpoints.ts";
 import type { JournalSettings } from "./journal/in-pass.ts";
 import { decodeMessage, type Message } from "./message.ts";
 import type { Clock, Cluster, Incoming, Reporter, Store } from "./ports.ts";
+import { Recent } from "./recent.ts";
 import { type PassOutcome, reconcile } from "./reconcile.ts";
 import { outcomeReporter } from "./reports.ts";
 import { reconcilersOf, type Selection, selectedParts } from "./selection.ts";
@@ -49,6 +50,7 @@ export function createWorker(options: WorkerOptions): Worker {
     parts,
     judges,
     checkpoints: new Checkpoints(store),
+    recent: new Recent(options.clock),
     sharedCluster: sharingReads(options.cluster, options.clock),
   };
   const running = reconcilersOf(selectedParts(system, selection));

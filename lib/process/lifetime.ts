@@ -44,4 +44,6 @@ export function holderIsGone(holder: string): boolean {
 export function keepHeapSmall(): void {
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=30");
+  // So small a young generation is collected often, and waking other threads for it costs more than they save.
+  setFlagsFromString("--no-parallel-scavenge");
 }

@@ -1,7 +1,7 @@
 // The envelopes of what the API server sends. What is inside an object is for its system's schema to check.
 import * as z from "zod";
 import { apiVersionOf, type Kind, type KubeObject } from "../../core/objects.ts";
-import { listOf, text } from "../../core/schema.ts";
+import { compiled, listOf, text } from "../../core/schema.ts";
 import type { WatchEvent } from "../../engine/ports.ts";
 import { failure, statusOf } from "./failures.ts";
 import { garbled } from "./framing.ts";
@@ -25,7 +25,7 @@ const eventSchema = z.discriminatedUnion("type", [
 ]);
 
 function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
-  const result = schema.safeParse(value);
+  const result = compiled(schema).safeParse(value);
   if (!result.success) throw garbled(`it is not ${what}`);
   return result.data;
 }

@@ -17,8 +17,9 @@ export function avoidingDeadSockets<A extends Agent>(agent: A): A {
   agent.on("free", (socket: Duplex) => idleSince.set(socket, Date.now()));
 
   function dropIdleFor(ms: number): void {
-    for (const socket of Object.values(agent.freeSockets).flat()) {
-      if (socket && Date.now() - (idleSince.get(socket) ?? 0) >= ms) socket.destroy();
+    const latest = Date.now() - ms;
+    for (const sockets of Object.values(agent.freeSockets)) {
+      for (const socket of sockets ?? []) if ((idleSince.get(socket) ?? 0) <= latest) socket.destroy();
     }
   }
 

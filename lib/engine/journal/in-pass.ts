@@ -17,6 +17,8 @@ export interface JournalSettings {
   /** The cluster's name, as entries and events give it. */
   readonly hub: string;
   readonly silentAfterMs?: number | undefined;
+  /** Awaited before a pass touches the journal, by a store that is cheaper for many at once. */
+  awaitTurn?(target: Ref): Promise<void>;
 }
 
 export interface JournalPass extends JournalSettings {
@@ -65,7 +67,9 @@ async function note(pass: JournalPass, sighting: Sighting): Promise<void> {
   if (state.journaled === digest) return;
   state.journaled = undefined;
   const subject = { group: judge.kind.group, ...refTo(target, target) };
-  const entry = await append(sighting, { ...pass, subject, nowMs: clock.now() });
+  const nowMs = clock.now();
+  await pass.awaitTurn?.(target);
+  const entry = await append(sighting, { ...pass, subject, nowMs });
   state.journaled = digest;
   if (entry) pass.onEntry(entry);
 }

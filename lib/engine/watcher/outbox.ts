@@ -33,6 +33,8 @@ export interface OutboxOptions {
   readonly queue: Queue;
   readonly clock: Clock;
   readonly outages: Outages;
+  /** Makes a small request of the API server. */
+  readonly ping?: () => Promise<unknown>;
   /** Ends the retries. */
   readonly signal: AbortSignal;
 }
@@ -51,7 +53,7 @@ export class Outbox {
 
   constructor(options: OutboxOptions, position: Position | undefined) {
     this.#options = options;
-    this.#pacing = new Pacing(options.clock);
+    this.#pacing = new Pacing(options.clock, options.ping);
     this.position = position;
   }
 

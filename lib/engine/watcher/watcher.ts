@@ -3,7 +3,7 @@ import type { System } from "../../core/system.ts";
 import { JournalKeeper, type KeeperSettings } from "../journal/keeper.ts";
 import { Outages } from "../outages.ts";
 import { type Cluster, NewerFormat, type Queue, type Reporter } from "../ports.ts";
-import { type Selection, selectedParts } from "../selection.ts";
+import { type Selection, selectedParts, watchesOf } from "../selection.ts";
 import { childOf } from "../signals.ts";
 import { sweepTimers } from "../timers.ts";
 import { followSystem } from "./follow-system.ts";
@@ -72,10 +72,12 @@ async function lead(
     .filter((system) => selectedParts(system, selection).length > 0)
     .map((system) => {
       const outages = new Outages(system.name, report);
+      const [watch] = watchesOf(selectedParts(system, selection));
+      const ping = async (): Promise<unknown> => watch && options.cluster.serves(watch.kind);
       return {
         system,
         outages,
-        outbox: new Outbox({ system: system.name, queue, clock, outages, signal }, saved[system.name]),
+        outbox: new Outbox({ system: system.name, queue, clock, outages, ping, signal }, saved[system.name]),
       };
     });
   const progress = (): Pick<LeaseRecord, "positions" | "failing"> => ({

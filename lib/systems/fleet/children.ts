@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import type { Fields, Kind, KubeObject, Name } from "../../core/objects.ts";
 import { matches, type Selector } from "../../core/selector.ts";
-import type { Reader } from "../../core/system.ts";
+import type { Change, Reader } from "../../core/system.ts";
 import { indexedList } from "./once.ts";
 import { unparsed } from "./schemas.ts";
 import { withoutSecrets } from "./secrets.ts";
@@ -26,6 +26,8 @@ export interface Children<Entry extends Name> {
   readonly copied: readonly (keyof Entry & string)[];
   /** Plain JSON. */
   entryOf(child: KubeObject): Entry;
+  /** What to keep of a child for its other parents, whose passes follow soon. `entryOf` must take it too. */
+  standInFor?(child: KubeObject): KubeObject;
 }
 
 /** The entries that concealed ones were made from, for as long as this process holds them. */
@@ -40,6 +42,14 @@ function concealedEntry<Entry extends Name>({ entryOf, copied }: Children<Entry>
   }
   if (concealed !== entry) originals.set(concealed, entry);
   return concealed;
+}
+
+function offer(
+  { recent, changed }: Reader,
+  { standInFor }: Pick<Children<Name>, "standInFor">,
+  child: KubeObject,
+): void {
+  if (standInFor && changed.length > 0) recent?.keep(standInFor(child));
 }
 
 export function readEach<T, Result>(items: readonly T[], read: (item: T) => Promise<Result>): Promise<Result[]> {
@@ -63,7 +73,9 @@ export async function listChildren<Entry extends Name>(
   }
   const entries: Entry[] = [];
   const visit = ({ raw }: { raw: KubeObject }): void => {
-    if (!namespaces || namespaces.has(raw.metadata.namespace ?? "")) entries.push(concealedEntry(children, raw));
+    if (namespaces && !namespaces.has(raw.metadata.namespace ?? "")) return;
+    entries.push(concealedEntry(children, raw));
+    offer(reader, children, raw);
   };
   const lists = isWide ? [undefined] : [...namespaces];
   const versions = await readEach(lists, (namespace) =>
@@ -79,19 +91,40 @@ export interface Reading<Entry> {
   readonly version: string;
 }
 
+function readingOf<Entry extends Name>(
+  children: Children<Entry>,
+  { namespace, name }: Name,
+  child: KubeObject | undefined,
+): Reading<Entry> {
+  const isChild = child && matches(children.selector ?? {}, child.metadata.labels);
+  const entry = isChild ? concealedEntry(children, child) : undefined;
+  return { name: { namespace, name }, entry, version: child?.metadata.resourceVersion ?? "" };
+}
+
+/** The child as a change has left it, if another pass has read or written that. */
+export function recallChild<Entry extends Name>(
+  reader: Reader,
+  children: Children<Entry>,
+  change: Change,
+): Reading<Entry> | undefined {
+  const child = reader.recent?.find(change);
+  return child && readingOf(children, change, child);
+}
+
 export function getChildren<Entry extends Name>(
   reader: Reader,
   children: Children<Entry>,
   names: readonly Name[],
 ): Promise<Reading<Entry>[]> {
-  const { kind, namespaces, selector = {} } = children;
+  const { kind, namespaces } = children;
   return readEach(names, async ({ namespace, name }) => {
     const isInScope = !namespaces || namespaces.has(namespace ?? "");
     const child = isInScope
       ? (await reader.get(kind, unparsed, { namespace, name }, { shared: true }))?.raw
       : undefined;
-    const entry = child && matches(selector, child.metadata.labels) ? concealedEntry(children, child) : undefined;
-    return { name: { namespace, name }, entry, version: child?.metadata.resourceVersion ?? "" };
+    const reading = readingOf(children, { namespace, name }, child);
+    if (child && reading.entry) offer(reader, children, child);
+    return reading;
   });
 }
 

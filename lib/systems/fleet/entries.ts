@@ -28,6 +28,8 @@ export interface Reported extends Name, Report, Pick<Deployment, "cluster" | "co
 
 export type DeploymentEntry = Deployment & Reported;
 
+const deploymentEntries = new WeakMap<KubeObject, DeploymentEntry>();
+
 export const deploymentEntry: (raw: KubeObject) => DeploymentEntry = oncePerObject((raw) => {
   const object = parseObject(schemas.bundleDeployment, raw);
   const extras = parseObject(deploymentExtras, raw);
@@ -39,7 +41,19 @@ export const deploymentEntry: (raw: KubeObject) => DeploymentEntry = oncePerObje
     bundlePath,
     revision: labels[COMMIT] ?? (labels[LABELS.helmOp] ? extras.spec.options.helm.version : ""),
   });
-});
+}, deploymentEntries);
+
+/** A fraction of a BundleDeployment's size, yet enough for a selector and for the three entries that are made of it. */
+export function deploymentStandIn(raw: KubeObject): KubeObject {
+  const { namespace, name, resourceVersion, labels } = raw.metadata;
+  const standIn = {
+    apiVersion: raw.apiVersion,
+    kind: raw.kind,
+    metadata: { namespace, name, resourceVersion, labels },
+  } as KubeObject;
+  deploymentEntries.set(standIn, deploymentEntry(raw));
+  return standIn;
+}
 
 export function reportedEntry(raw: KubeObject): Reported {
   const { namespace, name, cluster, counts, bundlePath, revision, trouble, since } = deploymentEntry(raw);

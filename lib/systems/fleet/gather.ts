@@ -12,6 +12,7 @@ import {
   clusterDeploymentEntry,
   type DeploymentEntry,
   deploymentEntry,
+  deploymentStandIn,
   memberEntry,
   type Reported,
   reportedEntry,
@@ -21,6 +22,7 @@ import { BUNDLE, BUNDLE_DEPLOYMENT, CLUSTER, GIT_REPO, HELM_OP, LABELS } from ".
 import { type Ledger, readLedger } from "./ledger.ts";
 import { readNamed } from "./named.ts";
 
+const DEPLOYMENTS = { kind: BUNDLE_DEPLOYMENT, standInFor: deploymentStandIn };
 const DETAILS = ["message", "modifiedStatus", "nonReadyStatus"] as const;
 
 /** Selects, in any namespace, the BundleDeployments that name `parent` in `label`. */
@@ -30,7 +32,7 @@ export function deploymentSelector(label: string, { namespace = "", name }: Name
 
 export function deploymentsOf(reader: Reader, label: string, parent: Name): Promise<Ledger<DeploymentEntry>> {
   const selector = deploymentSelector(label, parent);
-  return readLedger(reader, { kind: BUNDLE_DEPLOYMENT, selector, entryOf: deploymentEntry, copied: DETAILS });
+  return readLedger(reader, { ...DEPLOYMENTS, selector, entryOf: deploymentEntry, copied: DETAILS });
 }
 
 function changedAmong<T extends Name>(reader: Reader, deployments: readonly T[]): T[] {
@@ -62,7 +64,7 @@ export function bundlesOf(
 
 export function deploymentsIn(reader: Reader, namespace: string): Promise<Ledger<ClusterDeployment & Reported>> {
   const namespaces = new Set(namespace ? [namespace] : []);
-  return readLedger(reader, { kind: BUNDLE_DEPLOYMENT, namespaces, entryOf: clusterDeploymentEntry, copied: DETAILS });
+  return readLedger(reader, { ...DEPLOYMENTS, namespaces, entryOf: clusterDeploymentEntry, copied: DETAILS });
 }
 
 export function membersOf(
@@ -81,7 +83,7 @@ export function deploymentsOfMembers(
   sharesList: boolean,
 ): Promise<Ledger<Reported>> {
   const namespaces = new Set(members.map(({ deploymentNamespace }) => deploymentNamespace).filter(Boolean));
-  return readLedger(reader, { kind: BUNDLE_DEPLOYMENT, namespaces, sharesList, entryOf: reportedEntry, copied: [] });
+  return readLedger(reader, { ...DEPLOYMENTS, namespaces, sharesList, entryOf: reportedEntry, copied: [] });
 }
 
 export interface Owners {

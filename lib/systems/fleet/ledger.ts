@@ -1,9 +1,17 @@
 // A parent's record of what it needs from each child, kept as its checkpoint, so that one change costs one read.
 import { isNewer, type Name, newerVersion, pathOf } from "../../core/objects.ts";
 import type { Checkpoint, Plan } from "../../core/plan.ts";
-import type { Reader } from "../../core/system.ts";
-import { groupBy } from "../../core/values.ts";
-import { type Children, getChildren, ITEMS_PER_GET, listChildren, revealed } from "./children.ts";
+import type { Change, Reader } from "../../core/system.ts";
+import { groupBy, upsert } from "../../core/values.ts";
+import {
+  type Children,
+  getChildren,
+  ITEMS_PER_GET,
+  listChildren,
+  type Reading,
+  recallChild,
+  revealed,
+} from "./children.ts";
 import { digestOf } from "./digest.ts";
 import { ENTRIES_PER_PAGE, pack, packAll, pageOf, unpack } from "./ledger-pages.ts";
 import { oncePerReader } from "./once.ts";
@@ -82,7 +90,7 @@ function listCost({ namespaces, selector }: Pick<Children<Name>, "namespaces" | 
   return Math.max(1, size / ITEMS_PER_GET) + (isNarrow ? 0 : GETS_PER_SELECTOR);
 }
 
-function readContents<Entry extends Name>(
+async function readContents<Entry extends Name>(
   reader: Reader,
   children: Children<Entry>,
   scope: string,
@@ -95,12 +103,40 @@ function readContents<Entry extends Name>(
     (change) => change.kind === kind && isNewer(change.resourceVersion, head.listed),
   );
   const seen = changes.map((change) => change.resourceVersion).reduce(newerVersion, head.seen);
-  const names = [...new Map([...changes, ...(children.suspects ?? [])].map((name) => [pathOf(name), name])).values()];
   const pages = Array.from({ length: head.pages }, (_, index) => reader.checkpoint?.[`${kind}/${index}`]);
   const size = pages.reduce((sum: number, page) => sum + unpack(page).length, 0);
   const isOutgrown = size > 2 * head.pages * ENTRIES_PER_PAGE;
-  if (isOutgrown || names.length > listCost(children, size)) return listAll(reader, children, seen);
-  return getNamed(reader, children, names, { ...head, seen }, pages);
+  if (isOutgrown) return listAll(reader, children, seen);
+
+  const recalled = recall(reader, children, changes, head, pages);
+  const unread = [...changes, ...(children.suspects ?? [])].filter((name) => !recalled.has(pathOf(name)));
+  const names = [...new Map(unread.map((name) => [pathOf(name), name])).values()];
+  if (names.length > listCost(children, size)) return listAll(reader, children, seen);
+  const read = await getChildren(reader, children, names);
+  return updated([...recalled.values(), ...read], { ...head, seen }, pages);
+}
+
+/**
+ * By path, the changed children that need no read. Such a copy may be outdated, so it must not undo anything: it has
+ * to be newer than all that the ledger has seen, and of a child that the ledger has not found gone.
+ */
+function recall<Entry extends Name>(
+  reader: Reader,
+  children: Children<Entry>,
+  changes: readonly Change[],
+  head: Head,
+  pages: readonly unknown[],
+): Map<string, Reading<Entry>> {
+  const recalled = new Map<string, Reading<Entry>>();
+  const held = new Map<number, Set<string>>();
+  for (const [path, own] of groupBy(reader.recent ? changes : [], pathOf)) {
+    const latest = own.reduce((a, b) => (isNewer(a.resourceVersion, b.resourceVersion) ? a : b));
+    const reading = isNewer(latest.resourceVersion, head.seen) && recallChild(reader, children, latest);
+    if (!reading) continue;
+    const page = pageOf(latest, head.pages);
+    if (upsert(held, page, () => new Set(unpack(pages[page]).map(pathOf))).has(path)) recalled.set(path, reading);
+  }
+  return recalled;
 }
 
 async function listAll<Entry extends Name>(
@@ -114,16 +150,13 @@ async function listAll<Entry extends Name>(
   return { entries, listed, seen, pages: () => packAll(entries) };
 }
 
-async function getNamed<Entry extends Name>(
-  reader: Reader,
-  children: Children<Entry>,
-  names: readonly Name[],
+function updated<Entry extends Name>(
+  read: readonly Reading<Entry>[],
   head: Head,
   pages: readonly unknown[],
-): Promise<Contents<Entry>> {
-  const read = await getChildren(reader, children, names);
+): Contents<Entry> {
   const byPage = groupBy(read, ({ name }) => pageOf(name, head.pages));
-  const updated = pages.map((page, index) => {
+  const next = pages.map((page, index) => {
     const fresh = byPage.get(index);
     if (!fresh) return page;
     const replaced = new Set(fresh.map(({ name }) => pathOf(name)));
@@ -131,9 +164,9 @@ async function getNamed<Entry extends Name>(
     return pack([...kept, ...fresh.flatMap(({ entry }) => entry ?? [])]);
   });
   return {
-    entries: ([] as Entry[]).concat(...updated.map((page) => unpack<Entry>(page))),
+    entries: ([] as Entry[]).concat(...next.map((page) => unpack<Entry>(page))),
     listed: head.listed,
     seen: read.map(({ version }) => version).reduce(newerVersion, head.seen),
-    pages: () => updated,
+    pages: () => next,
   };
 }

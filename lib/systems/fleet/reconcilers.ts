@@ -43,6 +43,7 @@ export const bundles: Reconciler = reconciler({
   kind: BUNDLE,
   schema: schemas.bundle,
   ignoresEcho: true,
+  optimistic: true,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(bundle, reader) {
     if (bundle.metadata.deletionTimestamp || fleetFailure(bundle) !== undefined) return { bundle };
@@ -71,6 +72,7 @@ export const gitRepos: Reconciler = reconciler({
   kind: GIT_REPO,
   schema: schemas.gitRepo,
   ignoresEcho: true,
+  optimistic: true,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(repo, reader) {
     if (repo.metadata.deletionTimestamp || !repo.spec.repo) return undefined;
@@ -95,6 +97,7 @@ export const helmOps: Reconciler = reconciler({
   kind: HELM_OP,
   schema: schemas.conditioned,
   ignoresEcho: true,
+  optimistic: true,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(helmOp, reader) {
     if (helmOp.metadata.deletionTimestamp) return undefined;
@@ -113,6 +116,7 @@ export const clusters: Reconciler = reconciler({
   kind: CLUSTER,
   schema: schemas.cluster,
   ignoresEcho: true,
+  optimistic: true,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(cluster, reader) {
     if (cluster.metadata.deletionTimestamp || !cluster.status.namespace) return undefined;
@@ -134,6 +138,7 @@ export const clusterGroups: Reconciler = reconciler({
   kind: CLUSTER_GROUP,
   schema: schemas.clusterGroup,
   ignoresEcho: true,
+  optimistic: true,
   getsChanged: [CLUSTER],
   async gather(group, reader) {
     const { selector } = group.spec;
