@@ -13,9 +13,14 @@ export interface Discovery {
   readonly off: readonly { readonly part: string; readonly reason: string; readonly installed: boolean }[];
 }
 
-export async function servedWatches(cluster: Cluster, parts: readonly Part[]): Promise<Watch[]> {
+/** The server is not asked about those that are `known` to be served. */
+export async function servedWatches(
+  cluster: Cluster,
+  parts: readonly Part[],
+  known: readonly Watch[] = [],
+): Promise<Watch[]> {
   const watches = watchesOf(parts);
-  const served = await Promise.all(watches.map(({ kind }) => cluster.serves(kind)));
+  const served = await Promise.all(watches.map((watch) => known.includes(watch) || cluster.serves(watch.kind)));
   return watches.filter((_, index) => served[index]);
 }
 

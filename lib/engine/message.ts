@@ -9,6 +9,8 @@ import type { Outgoing } from "./ports.ts";
 export interface Message {
   readonly target: Ref;
   readonly rebuild: boolean;
+  /** Of a rebuild: it is only the periodic one, and stands for no event. */
+  readonly routine?: boolean | undefined;
   readonly changed: readonly Change[];
   /** Of a rebuild, by kind: every change after this resourceVersion has a message of its own. */
   readonly asOf?: Readonly<Record<string, string>> | undefined;
@@ -27,19 +29,20 @@ const messageSchema = z.object({
   format: z.literal(FORMAT),
   target: refSchema,
   rebuild: z.boolean().default(false),
+  routine: z.boolean().catch(false),
   // It only saves a list, so a rebuild does without one that is malformed.
   asOf: z.record(name, resourceVersion).optional().catch(undefined),
   // Counted first: collecting the faults of a huge list would take long enough to fail the whole batch.
   changed: z.array(z.unknown()).max(CHANGES_PER_MESSAGE).pipe(z.array(changeSchema)).default([]),
 });
 
-export function encodeMessage(system: string, { target, rebuild, changed, asOf }: Message): Outgoing[] {
+export function encodeMessage(system: string, { target, rebuild, routine, changed, asOf }: Message): Outgoing[] {
   const wrap = (content: object): Outgoing => ({
     system,
     group: keyOf(target),
     body: JSON.stringify({ format: FORMAT, target, ...content }),
   });
-  if (rebuild) return [wrap({ rebuild, asOf })];
+  if (rebuild) return [wrap({ rebuild, routine: routine || undefined, asOf })];
   return Array.from({ length: Math.max(1, Math.ceil(changed.length / CHANGES_PER_MESSAGE)) }, (_, index) =>
     wrap({ changed: changed.slice(index * CHANGES_PER_MESSAGE, (index + 1) * CHANGES_PER_MESSAGE) }),
   );
@@ -56,6 +59,6 @@ export function decodeMessage(body: string): Message {
   }
   const result = compiled(messageSchema).safeParse(json);
   if (!result.success) throw new UserError(firstIssue(result.error));
-  const { target, rebuild, changed, asOf } = result.data;
-  return { target, rebuild, changed, ...(asOf && { asOf }) };
+  const { target, rebuild, routine, changed, asOf } = result.data;
+  return { target, rebuild, changed, ...(rebuild && routine && { routine }), ...(asOf && { asOf }) };
 }

@@ -137,6 +137,8 @@ export interface Incoming {
   readonly id: string;
   readonly group: string;
   readonly body: string;
+  /** It has been delivered before, to a worker that may have got any way with it. */
+  readonly again?: boolean;
 }
 
 /** A sink has not taken an event. */

@@ -18,11 +18,19 @@ import {
 } from "./journal/in-pass.ts";
 import type { Message } from "./message.ts";
 import { type Look, lookAt, planFrom } from "./pass.ts";
-import { type Clock, type Cluster, failedWith, type Store } from "./ports.ts";
+import { type Clock, type Cluster, failedWith, type Incoming, type Store } from "./ports.ts";
 import type { Recent } from "./recent.ts";
 import type { Selection } from "./selection.ts";
 import { courtesyMs } from "./size.ts";
-import { dropState, type LoadedState, loadState, saveState, statePartition, type TargetState } from "./state.ts";
+import {
+  dropState,
+  hasOnlyAged,
+  type LoadedState,
+  loadState,
+  saveState,
+  statePartition,
+  type TargetState,
+} from "./state.ts";
 import { setTimer } from "./timers.ts";
 import { recordTrouble } from "./trouble.ts";
 import { type Action, carryOut, type WriteResult } from "./writer.ts";
@@ -47,6 +55,8 @@ export interface Context {
   readonly journal?: JournalSettings | undefined;
 }
 
+export type Received = Message & Pick<Incoming, "again">;
+
 /** What came of a target's messages. */
 export interface PassOutcome {
   readonly system: string;
@@ -70,7 +80,7 @@ export function reconcile(
   context: Context,
   reconciler: Reconciler,
   target: Ref,
-  messages: readonly Message[],
+  messages: readonly Received[],
 ): Promise<PassOutcome | undefined> {
   return new TargetPass(context, reconciler, target, messages).run();
 }
@@ -93,7 +103,7 @@ class TargetPass {
     private readonly context: Context,
     private readonly reconciler: Reconciler,
     private readonly target: Ref,
-    private readonly messages: readonly Message[],
+    private readonly messages: readonly Received[],
   ) {
     this.#outcome = { system: context.system, target, actions: [] };
     this.#partition = statePartition(context.system, target);
@@ -114,8 +124,8 @@ class TargetPass {
       // A failed pass has not added its changes to the checkpoint.
       const rebuild = this.#state.failing || this.messages.some((message) => message.rebuild);
       const checkpoint = rebuild ? undefined : await this.context.checkpoints.load(this.#partition, this.#state.pages);
-      // A stalled worker may have written to the journal since, so a rebuild reads what it holds.
-      if (rebuild) this.#state.journaled = undefined;
+      // A worker that stalled or died may have written to the journal since, so such a pass reads what it holds.
+      if (rebuild || this.messages.some(({ again }) => again)) this.#state.journaled = undefined;
       // The rest of the object may have shrunk, or the server's limit been raised, so shed detail is tried again.
       if (rebuild) this.#state.refusedBytes = undefined;
       if (this.#state.failing || this.messages.some(isWakeUp)) this.#state.recheckAt = undefined;
@@ -133,7 +143,9 @@ class TargetPass {
       keyOf(change) === keyOf(this.target)
         ? change.resourceVersion === echo
         : !isNewer(change.resourceVersion, covers?.[change.kind] ?? "");
-    return this.messages.every(({ rebuild, changed }) => !rebuild && changed.length > 0 && changed.every(isKnown));
+    return this.messages.every(
+      ({ rebuild, again, changed }) => !rebuild && !again && changed.length > 0 && changed.every(isKnown),
+    );
   }
 
   async #planAndWrite(first: Cluster, checkpoint: Checkpoint | undefined): Promise<[Plan, WriteResult] | undefined> {
@@ -237,6 +249,10 @@ class TargetPass {
     // Where nothing is ever written, only a read could prove a copy current.
     state.version = state.echo && latest?.metadata.resourceVersion;
     await recordTrouble(store, { system, target, shed, leftAlone: plan.leftAlone }, state, clock.now());
+    // A stalled worker's messages come again, and their pass overtakes it. So a resync that has found nothing need not.
+    const isRoutine =
+      this.messages.every(({ routine, again }) => routine && !again) && !state.troubled && result.responses.size === 0;
+    if (isRoutine && hasOnlyAged(loaded.state, state, this.reconciler)) return;
     if (!(await saveState(store, this.#partition, loaded, state, clock.now()))) {
       throw new UserError("another worker handled it at the same time");
     }

@@ -1,8 +1,11 @@
 // What the engine remembers of one target between passes. All of it is a cache: losing it costs a rebuild.
 
 import * as z from "zod";
-import { keyOf, type Ref } from "../core/objects.ts";
+import { isNewer, keyOf, type Ref } from "../core/objects.ts";
 import { compiled } from "../core/schema.ts";
+import type { Reconciler } from "../core/system.ts";
+import { sameValue } from "../core/values.ts";
+import { digestOf } from "./digest.ts";
 import type { Key, Store } from "./ports.ts";
 
 export const CACHE_TTL_MS = 30 * 24 * 3_600_000;
@@ -64,6 +67,31 @@ function headKey(partition: string): Key {
 export async function loadState(store: Store, partition: string): Promise<LoadedState> {
   const item = await store.get(headKey(partition));
   return { state: compiled(stateSchema).safeParse(item?.value).data ?? {}, revision: item?.revision ?? null };
+}
+
+/** Whether `after` says no more than `before`, but that it was read later. */
+export function hasOnlyAged(before: TargetState, after: TargetState, { pageHasOnlyAged }: Reconciler): boolean {
+  const pairsHold = <T>(
+    a: Record<string, T> = {},
+    b: Record<string, T> = {},
+    holds: (a: T, b: T) => boolean,
+  ): boolean =>
+    Object.keys(a).length === Object.keys(b).length &&
+    Object.entries(a).every(([key, value]) => b[key] !== undefined && holds(value, b[key]));
+  // After an etcd restore the stored versions lie in the future, and must be replaced.
+  const isNoNewer = (a: string, b: string): boolean => !isNewer(a, b);
+  const rest = ({ pages, covers, listed, version, ...others }: TargetState): object => others;
+  return (
+    sameValue(rest(before), rest(after)) &&
+    pairsHold(before.covers, after.covers, isNoNewer) &&
+    pairsHold(before.listed, after.listed, isNoNewer) &&
+    pairsHold(before.pages, after.pages, (a, b) =>
+      a.value === undefined || b.value === undefined
+        ? a.digest === b.digest && a.value === b.value
+        : digestOf(JSON.stringify(a.value)) === a.digest &&
+          (a.digest === b.digest || pageHasOnlyAged?.(a.value, b.value) === true),
+    )
+  );
 }
 
 /**

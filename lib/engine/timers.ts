@@ -35,13 +35,16 @@ export async function setRecheck(store: Store, timer: Timer): Promise<void> {
   await store.put({ partition: RECHECKS, id }, timer);
 }
 
-/** Sends what is due for `systems`, then removes it, unless it has been set again meanwhile. */
+/**
+ * Sends what is due for `systems`, then removes it, unless it has been set again meanwhile.
+ * Resolves to whether it has seen any timer.
+ */
 export async function sweepTimers(
   store: Store,
   queue: Queue,
   systems: readonly string[],
   nowMs: number,
-): Promise<void> {
+): Promise<boolean> {
   const read = async (partition: string, range?: Range) =>
     (await store.query(partition, "", range)).map((item) => ({
       partition,
@@ -53,4 +56,5 @@ export async function sweepTimers(
   const messages = due.flatMap(({ timer }) => (timer ? encodeMessage(timer.system, { ...timer, changed: [] }) : []));
   if (messages.length > 0) await queue.send(messages);
   for (const { partition, item } of due) await store.delete({ partition, id: item.id }, item.revision);
+  return items.length > 0;
 }

@@ -6,10 +6,11 @@ import type { Part, Reconciler, System } from "../core/system.ts";
 import { upsert } from "../core/values.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { JournalSettings } from "./journal/in-pass.ts";
-import { decodeMessage, type Message } from "./message.ts";
+import { sharingHeads } from "./journal/shared-heads.ts";
+import { decodeMessage } from "./message.ts";
 import type { Clock, Cluster, Incoming, Reporter, Store } from "./ports.ts";
 import { Recent } from "./recent.ts";
-import { type PassOutcome, reconcile } from "./reconcile.ts";
+import { type PassOutcome, type Received, reconcile } from "./reconcile.ts";
 import { outcomeReporter } from "./reports.ts";
 import { reconcilersOf, type Selection, selectedParts } from "./selection.ts";
 import { sharingReads } from "./shared-reads.ts";
@@ -38,7 +39,7 @@ interface Work {
   readonly reconciler: Reconciler;
   readonly target: Ref;
   readonly ids: string[];
-  readonly messages: Message[];
+  readonly messages: Received[];
 }
 
 export function createWorker(options: WorkerOptions): Worker {
@@ -60,7 +61,7 @@ export function createWorker(options: WorkerOptions): Worker {
     const unfinished = new Set<string>();
     const targets = new Map<string, Work>();
     const renewals = new Map<Part, Ref>();
-    for (const { id, body } of batch) {
+    for (const { id, body, again } of batch) {
       try {
         const message = decodeMessage(body);
         const { target } = message;
@@ -73,7 +74,7 @@ export function createWorker(options: WorkerOptions): Worker {
         if (!running.includes(reconciler)) continue;
         const work = upsert(targets, keyOf(target), () => ({ reconciler, target, ids: [], messages: [] }));
         work.ids.push(id);
-        work.messages.push(message);
+        work.messages.push({ ...message, again });
       } catch (error) {
         const message = `Message ${id} is malformed: ${messageOf(error)}. Correct its sender.`;
         report({ level: "error", event: "malformed-message", system: system.name, message });
@@ -81,9 +82,12 @@ export function createWorker(options: WorkerOptions): Worker {
       unfinished.add(id);
     }
 
+    const rebuilt = [...targets.values()].filter(({ messages }) => messages.some(({ rebuild }) => rebuild));
+    const subjects = rebuilt.map(({ reconciler, target }) => ({ group: reconciler.kind.group, ...target }));
+    const ofBatch = { ...context, store: sharingHeads(store, subjects) };
     const finished = Promise.all(
       [...targets.values()].map(async ({ reconciler, target, ids, messages }) => {
-        const outcome = await reconcile(context, reconciler, target, messages);
+        const outcome = await reconcile(ofBatch, reconciler, target, messages);
         if (!outcome?.failure || outcome.failure.retryAt !== undefined) for (const id of ids) unfinished.delete(id);
         if (!outcome) return;
         reportOutcome(outcome);

@@ -21,7 +21,9 @@ const eventSchema = z.object({
     z.object({
       messageId: z.string(),
       body: z.string(),
-      attributes: z.object({ MessageGroupId: z.string().optional() }).optional(),
+      attributes: z
+        .object({ MessageGroupId: z.string().optional(), ApproximateReceiveCount: z.unknown().optional() })
+        .optional(),
     }),
   ),
 });
@@ -66,6 +68,7 @@ function messagesOf(event: unknown): Incoming[] {
     id: messageId,
     group: attributes?.MessageGroupId ?? "",
     body,
+    again: Number(attributes?.ApproximateReceiveCount) > 1,
   }));
 }
 

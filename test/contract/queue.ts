@@ -66,12 +66,15 @@ export function queueContract(startQueue: StartQueue): void {
 
   test("brings a failed message again, ahead of the later ones of its group", async () => {
     let attempts = 0;
-    const { queue, bodies } = await start((batch) => (batch.includes("flaky") && ++attempts === 1 ? ["flaky"] : []));
+    const { queue, batches, bodies } = await start((batch) =>
+      batch.includes("flaky") && ++attempts === 1 ? ["flaky"] : [],
+    );
     await queue.send([message("a", "done"), message("a", "flaky")]);
     await expect.poll(() => attempts).toBeGreaterThan(0);
 
     await queue.send([message("a", "later")]);
 
     await expect.poll(bodies).toEqual(["done", "flaky", "flaky", "later"]);
+    expect(batches.flat().map(({ again }) => again === true)).toEqual([false, false, true, false]);
   });
 }

@@ -110,6 +110,12 @@ export const BREAKAGES: Record<string, Breakage> = {
     "delete cluster",
     "crash after",
   ),
+  "trust the state after a crashed pass": edit(
+    "engine/reconcile.ts",
+    "rebuild || this.messages.some(({ again }) => again)",
+    "rebuild",
+    "crash before",
+  ),
   "order entries by the clock": edit("engine/journal/next.ts", "Date.parse(previous.time) + 1", "0", "clock skew"),
   "journal an unchanged verdict": edit(
     "engine/journal/next.ts",
@@ -133,6 +139,20 @@ export const BREAKAGES: Record<string, Breakage> = {
     "fleet",
     "disorder",
   ),
+  "let a worker's copy be older than the ledger": edit(
+    "systems/fleet/ledger.ts",
+    "isNewer(latest.resourceVersion, head.seen) && ",
+    "",
+    "fleet",
+    "disorder",
+  ),
+  "take a copy of the target for current": edit(
+    "engine/reconcile.ts",
+    "(await this.#isCurrent(presumed))",
+    "true",
+    "fleet",
+  ),
+  "keep a state from before a restore": edit("engine/state.ts", "=> !isNewer(a, b)", "=> true", "fleet", "restore"),
   "forget a child's former parent": edit("systems/fleet/watches.ts", "previous === undefined ?", "true ?", "fleet"),
   "share a list that is older than a message": edit(
     "engine/indexed-lists.ts",

@@ -53,7 +53,7 @@ async function consumeBatch(options: ConsumerOptions): Promise<void> {
       MaxNumberOfMessages: 10,
       WaitTimeSeconds: LONG_POLL_SECONDS,
       VisibilityTimeout: VISIBILITY_SECONDS,
-      MessageSystemAttributeNames: ["MessageGroupId"],
+      MessageSystemAttributeNames: ["MessageGroupId", "ApproximateReceiveCount"],
     }),
     { abortSignal: signal },
   );
@@ -65,6 +65,7 @@ async function consumeBatch(options: ConsumerOptions): Promise<void> {
     id: MessageId,
     group: Attributes?.MessageGroupId ?? "",
     body: Body,
+    again: Number(Attributes?.ApproximateReceiveCount) > 1,
   }));
   const failed = await handle(batch).finally(() => handled.abort());
 

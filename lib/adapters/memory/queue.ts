@@ -72,7 +72,7 @@ export class LocalQueue implements Queue {
     this.#inFlight.delete(handling);
     lane.working -= 1;
     if (failed.length > 0) {
-      waiting.unshift(...batch.filter(({ id }) => failed.includes(id)));
+      waiting.unshift(...batch.filter(({ id }) => failed.includes(id)).map((message) => ({ ...message, again: true })));
       this.#dispatch(lane);
       await this.#options.clock.sleep(this.#options.redeliverMs);
     }

@@ -1,10 +1,12 @@
 // The active watcher's work on the journal: it follows what the workers write, sends it on, notices objects that
 // went while nobody watched, and deletes what is old.
+
 import { groupKindOf, refTo } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { Outages } from "../outages.ts";
 import type { Sink } from "../ports.ts";
 import type { Outbox } from "../watcher/outbox.ts";
+import type { Pulse } from "../watcher/pulse.ts";
 import type { Router } from "../watcher/router.ts";
 import { fileAbandoned } from "./append.ts";
 import { Courier, type CourierOptions } from "./courier.ts";
@@ -30,6 +32,7 @@ export interface KeeperSettings {
 
 interface KeeperOptions extends KeeperSettings, CourierOptions {
   readonly namespace?: string | undefined;
+  readonly pulse: Pulse;
 }
 
 interface Followed {
@@ -73,8 +76,9 @@ export class JournalKeeper implements Roll {
   async run(): Promise<void> {
     const { store, clock, signal, retainMs = DEFAULT_RETAIN_MS } = this.options;
     signal.addEventListener("abort", () => this.options.onRoll?.(undefined));
+    const poll = this.options.pulse.paced(() => this.#poll());
     await Promise.all([
-      this.#repeat("marks", POLL_MS, () => this.#poll()),
+      this.#repeat("marks", POLL_MS, () => this.#reloadIfDue().then(poll)),
       this.#repeat("events", DELIVERY_MS, () => this.#courier.round(DELIVERY_MS)),
       this.#repeat("expiry", HOUSEKEEPING_MS, () => expireEntries(store, clock.now() - retainMs, signal)),
       // The first waits until the targets have been listed.
@@ -98,11 +102,14 @@ export class JournalKeeper implements Roll {
     await saveCensus(this.options.store, census);
   }
 
-  async #poll(): Promise<void> {
-    const { store, signal } = this.options;
+  async #reloadIfDue(): Promise<void> {
     if (this.#pollsUntilReload === 0) await this.#reload();
     this.#pollsUntilReload -= 1;
+  }
 
+  /** Resolves to whether there was any new mark. */
+  async #poll(): Promise<boolean> {
+    const { store, signal } = this.options;
     const marks = await store.query(MARKS);
     const fresh = marks.filter(({ id, revision }) => this.#marks.get(id) !== revision);
     this.#marks = new Map(
@@ -118,6 +125,7 @@ export class JournalKeeper implements Roll {
       });
       for (const turn of await Promise.allSettled(turns)) if (turn.status === "rejected") throw turn.reason;
     }
+    return fresh.length > 0;
   }
 
   /** Also now and then, for a change of counts whose writer died before it could leave a mark. */

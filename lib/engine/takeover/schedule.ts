@@ -7,6 +7,7 @@ import type { Outages } from "../outages.ts";
 import type { Clock, Cluster, Reporter, Store } from "../ports.ts";
 import { type Selection, selectedParts } from "../selection.ts";
 import { setTimer } from "../timers.ts";
+import type { Pulse } from "../watcher/pulse.ts";
 import { canTakeOver, expiryOf, readTakeoverLease, type TakeoverLease } from "./hold.ts";
 import { renewalTarget } from "./renewal.ts";
 
@@ -26,6 +27,7 @@ interface ScheduleOptions extends LookOptions {
   readonly clock: Clock;
   /** While the system's events do not get through, nothing is renewed. */
   readonly outages: Outages;
+  readonly pulse?: Pulse;
   readonly namespace?: string | undefined;
   readonly signal: AbortSignal;
 }
@@ -62,6 +64,7 @@ async function scheduleFor(options: ScheduleOptions, part: string): Promise<void
     const thirdMs = Math.max(1_000, (lease.spec.leaseDurationSeconds * 1000) / 3);
     if (outages.problem !== undefined) return Math.min(thirdMs, RETRY_MS);
     await setTimer(store, { system: system.name, target, at: clock.now(), rebuild: false });
+    options.pulse?.stir();
     return thirdMs;
   };
   // The watches and the watcher's own lease already report a server or store that is down.

@@ -9,6 +9,7 @@ import { type Discovery, discover, servedWatches } from "../discovery.ts";
 import type { Store } from "../ports.ts";
 import { type Selection, selectedParts } from "../selection.ts";
 import { scheduleRenewals } from "../takeover/schedule.ts";
+import type { Pulse } from "./pulse.ts";
 import { Session, type SessionOptions, type Start, scopeOf } from "./session.ts";
 import { needsRelist, retryDelayMs } from "./stream.ts";
 
@@ -20,6 +21,7 @@ export interface FollowOptions extends SessionOptions {
   readonly system: System;
   readonly selection: Selection;
   readonly store: Store;
+  readonly pulse: Pulse;
 }
 
 /** Resolves when the signal fires. */
@@ -80,8 +82,8 @@ async function nextStart(
   while (!session.signal.aborted) {
     await clock.sleep(Math.max(0, Math.min(DISCOVERY_MS, session.resyncAt - clock.now())), session.signal);
     if (session.signal.aborted) break;
-    // If the server cannot be asked, the watches say so.
-    const now = await servedWatches(cluster, selectedParts(system, selection)).catch(() => served);
+    // If the server cannot be asked, the watches say so. They also tell when their own kind has gone.
+    const now = await servedWatches(cluster, selectedParts(system, selection), session.followed).catch(() => served);
     if (!isDeepStrictEqual(now, served) || (await session.hasGainedAccess())) break;
     if (clock.now() >= session.resyncAt) return "resync";
   }

@@ -5,11 +5,12 @@ import type { Change, Route } from "../../core/system.ts";
 import { upsert } from "../../core/values.ts";
 import { backoffMs } from "../clock.ts";
 import { newerVersions, type Versions } from "../indexed-lists.ts";
-import { encodeMessage } from "../message.ts";
+import { encodeMessage, type Message } from "../message.ts";
 import type { Outages } from "../outages.ts";
 import type { Clock, Queue } from "../ports.ts";
 import type { Position } from "./lease.ts";
 import { longestHoldMs, Pacing } from "./pacing.ts";
+import type { Pulse } from "./pulse.ts";
 
 /** Past this many names a rebuild is cheaper, and bounds memory while the queue is down. */
 const MAX_CHANGES = 20_000;
@@ -23,6 +24,7 @@ interface Draft {
   /** The position before its first event. */
   readonly before: Position | undefined;
   rebuild: boolean;
+  routine: boolean;
   asOf?: Versions;
   /** None of its events can change status. */
   verdictOnly: boolean;
@@ -35,6 +37,7 @@ export interface OutboxOptions {
   readonly outages: Outages;
   /** Makes a small request of the API server. */
   readonly ping?: () => Promise<unknown>;
+  readonly pulse?: Pulse;
   /** Ends the retries. */
   readonly signal: AbortSignal;
 }
@@ -63,7 +66,7 @@ export class Outbox {
     return oldest ? oldest.before : this.position;
   }
 
-  add(route: Route, change?: Change, asOf?: Versions): void {
+  add(route: Route & Pick<Message, "routine">, change?: Change, asOf?: Versions): void {
     const key = keyOf(route);
     const isFirst = !this.#open.has(key);
     const draft = upsert(this.#open, key, () => ({
@@ -71,9 +74,11 @@ export class Outbox {
       changed: new Map(),
       before: this.position,
       rebuild: false,
+      routine: true,
       verdictOnly: true,
     }));
     this.#unaccepted.add(draft);
+    draft.routine &&= route.routine === true;
     if (asOf) draft.asOf = newerVersions(draft.asOf, asOf);
     draft.rebuild ||= route.rebuild === true || draft.changed.size >= MAX_CHANGES;
     if (draft.rebuild) draft.changed.clear();
@@ -143,6 +148,7 @@ export class Outbox {
       try {
         await queue.send(messages);
         outages.recovered("queue");
+        if (!drafts.every(({ routine }) => routine)) this.#options.pulse?.stir();
         return true;
       } catch (error) {
         outages.failed("queue", error);

@@ -72,6 +72,10 @@ export class Session {
     return this.#controller.signal;
   }
 
+  get followed(): Watch[] {
+    return this.#watches.filter((watch) => !this.refused.includes(watch));
+  }
+
   get resyncAt(): number {
     return this.#position.resyncAt;
   }
@@ -101,8 +105,7 @@ export class Session {
   /** Follows every kind until `close`. Rejects when one of them needs a new list. */
   async follow(start: Start): Promise<void> {
     const rebuilding = this.#rebuild(start);
-    const followed = this.#watches.filter((watch) => !this.refused.includes(watch));
-    const streams = followed.map((watch) => {
+    const streams = this.followed.map((watch) => {
       const resourceVersion = this.#position.cursors[watch.kind.kind] ?? "";
       return followKind(watch.kind, { ...this.#options, ...this.#scopeOf(watch), resourceVersion }, (event) =>
         this.#handle(watch, event),
@@ -165,7 +168,7 @@ export class Session {
       const asOf = this.#indexedVersions(this.#position.cursors);
       const gapMs = from === "resync" ? Math.min(RESYNC_GAP_MS, resyncMs / 2 / targets.length) : 0;
       for (const [index, target] of targets.entries()) {
-        outbox.add({ ...target, rebuild: true }, undefined, asOf);
+        outbox.add({ ...target, rebuild: true, routine: from === "resync" }, undefined, asOf);
         if (gapMs > 0 && (index + 1) % RESYNC_BATCH === 0) await clock.sleep(gapMs * RESYNC_BATCH, this.signal);
         if (this.signal.aborted) return;
       }

@@ -1,4 +1,5 @@
 // The watcher, as a process and as a scheduled function: holds the lease, follows each system, sweeps the timers.
+
 import type { System } from "../../core/system.ts";
 import { JournalKeeper, type KeeperSettings } from "../journal/keeper.ts";
 import { Outages } from "../outages.ts";
@@ -9,6 +10,7 @@ import { sweepTimers } from "../timers.ts";
 import { followSystem } from "./follow-system.ts";
 import { LEASE_MS, Lease, type LeaseOptions, type LeaseRecord } from "./lease.ts";
 import { Outbox } from "./outbox.ts";
+import { Pulse } from "./pulse.ts";
 
 const RENEW_MS = LEASE_MS / 3;
 const STANDBY_MS = 1_000;
@@ -68,6 +70,7 @@ async function lead(
   const { clock, report, selection, store, queue } = options;
   const term = childOf(options.signal);
   const { signal } = term;
+  const pulse = new Pulse(clock);
   const followers = options.systems
     .filter((system) => selectedParts(system, selection).length > 0)
     .map((system) => {
@@ -77,7 +80,7 @@ async function lead(
       return {
         system,
         outages,
-        outbox: new Outbox({ system: system.name, queue, clock, outages, ping, signal }, saved[system.name]),
+        outbox: new Outbox({ system: system.name, queue, clock, outages, ping, pulse, signal }, saved[system.name]),
       };
     });
   const progress = (): Pick<LeaseRecord, "positions" | "failing"> => ({
@@ -97,23 +100,22 @@ async function lead(
     }
   };
 
-  const keeper = options.journal && new JournalKeeper({ ...options, ...options.journal, signal });
+  const keeper = options.journal && new JournalKeeper({ ...options, ...options.journal, pulse, signal });
   const keeping = keeper?.run();
   for (const follower of followers) {
     void followSystem({
       ...options,
       ...follower,
+      pulse,
       signal,
       onListed: (router) => keeper?.follow({ ...follower, router }),
     });
   }
-  void every(SWEEP_MS, "timers", () =>
-    sweepTimers(
-      store,
-      queue,
-      followers.map(({ system }) => system.name),
-      clock.now(),
-    ),
+  const names = followers.map(({ system }) => system.name);
+  void every(
+    SWEEP_MS,
+    "timers",
+    pulse.paced(() => sweepTimers(store, queue, names, clock.now())),
   );
   await every(RENEW_MS, "lease", async () => {
     const current = progress();

@@ -139,5 +139,5 @@ export const clusterEntry: (raw: KubeObject) => ClusterEntry = oncePerObject((ra
 
 export const memberEntry: (raw: KubeObject) => Member & ClusterEntry = oncePerObject((raw) => {
   const { summary, resourceCounts } = parseObject(schemas.member, raw).status;
-  return { ...clusterEntry(raw), summary, counts: resourceCounts };
+  return Object.assign({ summary, counts: resourceCounts }, clusterEntry(raw));
 });

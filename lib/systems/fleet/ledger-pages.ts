@@ -22,17 +22,18 @@ function isShareable(value: unknown): value is object {
 class Pool {
   readonly values: object[] = [];
   bytes = 0;
-  readonly #byJson = new Map<string, number>();
-  readonly #byIdentity = new Map<object, number>();
+  readonly #byJson = new Map<string, [number]>();
+  readonly #byIdentity = new Map<object, [number]>();
 
-  indexOf(value: object): number {
+  cellOf(value: object): [index: number] {
     const known = this.#byIdentity.get(value);
     if (known !== undefined) return known;
     const json = Array.isArray(value) && value.length === 0 ? "[]" : JSON.stringify(value);
     return upsert(this.#byJson, json, () => {
       this.bytes += json.length;
-      this.#byIdentity.set(value, this.values.length);
-      return this.values.push(value) - 1;
+      const cell: [number] = [this.values.push(value) - 1];
+      this.#byIdentity.set(value, cell);
+      return cell;
     });
   }
 }
@@ -55,7 +56,7 @@ function packWith(pool: Pool, entries: readonly Name[]): Page {
   const rows = sorted.map((entry) =>
     fields.map((field) => {
       const value = (entry as unknown as Fields)[field] ?? null;
-      return isShareable(value) ? [pool.indexOf(value)] : value;
+      return isShareable(value) ? pool.cellOf(value) : value;
     }),
   );
   const page: Page = { fields, shared: pool.values, rows };

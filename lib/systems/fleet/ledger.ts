@@ -79,6 +79,11 @@ export function readLedger<Entry extends Name>(reader: Reader, children: Childre
   });
 }
 
+export function pageHasOnlyAged(before: unknown, after: unknown): boolean {
+  const [a, b] = [before, after] as [Partial<Head>, Partial<Head>];
+  return a.scope !== undefined && a.scope === b.scope && a.pages === b.pages && !isNewer(a.seen ?? "", b.seen ?? "");
+}
+
 function scopeOf({ namespaces = new Set(), selector }: Pick<Children<Name>, "namespaces" | "selector">): string {
   const where = [...namespaces].sort();
   return JSON.stringify([FORMAT, where.length > 1 ? digestOf(where) : where, selector]);
@@ -106,12 +111,10 @@ async function readContents<Entry extends Name>(
   const pages = Array.from({ length: head.pages }, (_, index) => reader.checkpoint?.[`${kind}/${index}`]);
   const size = pages.reduce((sum: number, page) => sum + unpack(page).length, 0);
   const isOutgrown = size > 2 * head.pages * ENTRIES_PER_PAGE;
-  if (isOutgrown) return listAll(reader, children, seen);
-
   const recalled = recall(reader, children, changes, head, pages);
   const unread = [...changes, ...(children.suspects ?? [])].filter((name) => !recalled.has(pathOf(name)));
   const names = [...new Map(unread.map((name) => [pathOf(name), name])).values()];
-  if (names.length > listCost(children, size)) return listAll(reader, children, seen);
+  if (isOutgrown || names.length > listCost(children, size)) return listAll(reader, children, seen);
   const read = await getChildren(reader, children, names);
   return updated([...recalled.values(), ...read], { ...head, seen }, pages);
 }

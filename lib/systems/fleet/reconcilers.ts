@@ -10,7 +10,7 @@ import { clusterStatus } from "./cluster.ts";
 import { bundlesOf, deploymentsIn, deploymentsOf, findOwners, membersOf } from "./gather.ts";
 import { groupStatus, quotedMembers } from "./group.ts";
 import { BUNDLE, BUNDLE_DEPLOYMENT, CLUSTER, CLUSTER_GROUP, GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
-import { remembering } from "./ledger.ts";
+import { pageHasOnlyAged, remembering } from "./ledger.ts";
 import { readTargets, TARGETS_UNREADABLE } from "./read-targets.ts";
 import * as schemas from "./schemas.ts";
 import { gitRepoStatus, helmOpStatus, quotedBundles, quotedDeployments, type SourceRollup } from "./source.ts";
@@ -18,6 +18,7 @@ import { countOf, listedOf, type Rollup, readyRatio, unreadyStates } from "./sum
 import { targetingOf } from "./targeting.ts";
 
 const LEFT_ALONE: Plan = { leftAlone: true };
+const ROLLUP = { ignoresEcho: true, optimistic: true, pageHasOnlyAged } as const;
 
 function update(
   part: string,
@@ -42,8 +43,7 @@ function update(
 export const bundles: Reconciler = reconciler({
   kind: BUNDLE,
   schema: schemas.bundle,
-  ignoresEcho: true,
-  optimistic: true,
+  ...ROLLUP,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(bundle, reader) {
     if (bundle.metadata.deletionTimestamp || fleetFailure(bundle) !== undefined) return { bundle };
@@ -71,8 +71,7 @@ export const bundles: Reconciler = reconciler({
 export const gitRepos: Reconciler = reconciler({
   kind: GIT_REPO,
   schema: schemas.gitRepo,
-  ignoresEcho: true,
-  optimistic: true,
+  ...ROLLUP,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(repo, reader) {
     if (repo.metadata.deletionTimestamp || !repo.spec.repo) return undefined;
@@ -96,8 +95,7 @@ export const gitRepos: Reconciler = reconciler({
 export const helmOps: Reconciler = reconciler({
   kind: HELM_OP,
   schema: schemas.conditioned,
-  ignoresEcho: true,
-  optimistic: true,
+  ...ROLLUP,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(helmOp, reader) {
     if (helmOp.metadata.deletionTimestamp) return undefined;
@@ -115,8 +113,7 @@ export const helmOps: Reconciler = reconciler({
 export const clusters: Reconciler = reconciler({
   kind: CLUSTER,
   schema: schemas.cluster,
-  ignoresEcho: true,
-  optimistic: true,
+  ...ROLLUP,
   getsChanged: [BUNDLE_DEPLOYMENT],
   async gather(cluster, reader) {
     if (cluster.metadata.deletionTimestamp || !cluster.status.namespace) return undefined;
@@ -137,8 +134,7 @@ export const clusters: Reconciler = reconciler({
 export const clusterGroups: Reconciler = reconciler({
   kind: CLUSTER_GROUP,
   schema: schemas.clusterGroup,
-  ignoresEcho: true,
-  optimistic: true,
+  ...ROLLUP,
   getsChanged: [CLUSTER],
   async gather(group, reader) {
     const { selector } = group.spec;
