@@ -5,13 +5,15 @@ import { logReport } from "../lib/cli/log.ts";
 import { openStore } from "../lib/cli/store.ts";
 import { systemClock } from "../lib/engine/clock.ts";
 import { select } from "../lib/engine/selection.ts";
-import { keepHeapSmall, stopSignal } from "../lib/process/lifetime.ts";
+import { stopSignal } from "../lib/process/lifetime.ts";
 import { runPipeline } from "../lib/process/pipeline.ts";
+import { keepHeapSmall, spareCpu } from "../lib/process/v8-settings.ts";
 import { createSystems } from "../lib/systems/index.ts";
 
 /** The driver's agents checked in once, long ago. Were they offline, the storm would change no verdict. */
 const A_CENTURY_MS = 100 * 365 * 86_400_000;
 
+spareCpu();
 keepHeapSmall();
 const [kubeconfig, state, mode] = process.argv.slice(2);
 const systems = createSystems();

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf, UserError } from "../core/errors.ts";
+import { spareCpu } from "../process/v8-settings.ts";
 import { approveCommand } from "./approve.ts";
 import { addCompletion, commandLine } from "./completion.ts";
 import { computeCommand } from "./compute.ts";
@@ -21,6 +22,8 @@ import { takeoverCommand } from "./takeover.ts";
 import { waitCommand } from "./wait.ts";
 import { watchCommand } from "./watch.ts";
 import { workCommand } from "./work.ts";
+
+spareCpu();
 
 const commands = [
   demoCommand(),

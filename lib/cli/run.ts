@@ -1,7 +1,8 @@
 import { Command } from "commander";
 import { DEFAULT_RESYNC_MS, systemClock } from "../engine/clock.ts";
 import { describeSelection, select, selectedParts } from "../engine/selection.ts";
-import { holderIsGone, keepHeapSmall, processHolder, stopSignal } from "../process/lifetime.ts";
+import { holderIsGone, processHolder, stopSignal } from "../process/lifetime.ts";
+import { keepHeapSmall } from "../process/v8-settings.ts";
 import { connect } from "./connect.ts";
 import { silentAfterOption } from "./inspect-flags.ts";
 import { type KeeperFlags, keeperSettings, withKeeperFlags } from "./journal-flags.ts";

@@ -41,7 +41,9 @@ export async function judgeObject(
     const target = parseObject(judge.schema, object);
     const inputs = await judge.gather(target, reader, viewpoint);
     // Only a pass has a checkpoint to keep, and making one is not free.
-    return { verdict: judge.verdict(inputs, viewpoint), ...(viewpoint.brief && judge.remember?.(inputs)) };
+    const verdict = judge.verdict(inputs, viewpoint);
+    const remembered = viewpoint.brief ? judge.remember?.(inputs) : undefined;
+    return remembered ? { verdict, checkpoint: remembered.checkpoint, covers: remembered.covers } : { verdict };
   } catch (error) {
     if (!(error instanceof InvalidObject || failedWith(error, "Forbidden", "NotInstalled"))) throw error;
     return { verdict: plainVerdict("unknown", "Unknown", error.message), problem: error };

@@ -2,7 +2,6 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
-import { setFlagsFromString } from "node:v8";
 
 const GRACE_MS = 10_000;
 
@@ -35,15 +34,4 @@ export function holderIsGone(holder: string): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "ESRCH";
   }
-}
-
-/**
- * V8 sizes its heap by the machine's memory and lets garbage grow to several times what is live, which would double
- * the resident size. Call this first: a heap that has grown stays so.
- */
-export function keepHeapSmall(): void {
-  setFlagsFromString("--semi-space-growth-factor=1");
-  setFlagsFromString("--heap-growing-percent=30");
-  // So small a young generation is collected often, and waking other threads for it costs more than they save.
-  setFlagsFromString("--no-parallel-scavenge");
 }

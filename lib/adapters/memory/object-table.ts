@@ -11,18 +11,23 @@ export interface Slot {
 
 type Index = Map<string | undefined, Set<Slot>>;
 
+/** A shorter answer is found again as fast as it is looked up. */
+const REMEMBERED_FROM = 100;
+
 function byPath(a: Slot, b: Slot): number {
   return a.path < b.path ? -1 : 1;
 }
 
+const byNamespace: Indexer = ({ namespace }) => [namespace ?? ""];
+
 /** One kind's objects, indexed by namespace and label so that a list costs what it returns. */
 export class ObjectTable {
   readonly #slots = new Map<string, Slot>();
-  readonly #byNamespace: Index = new Map();
-  /** By label key. Built for the first selector, since most tables never meet one. */
-  #byLabel: Map<string, Index> | undefined;
-  /** Each is built for the first query that names it. */
-  readonly #byIndexer = new Map<Indexer, Index>();
+  /** Each is built for the first query that needs it. */
+  readonly #indexes = new Map<Indexer, Index>();
+  readonly #labelIndexers = new Map<string, Indexer>();
+  /** Long answers, by query, until an object comes, goes or changes its metadata. */
+  readonly #answers = new Map<string, readonly Slot[]>();
 
   get(name: Name): KubeObject | undefined {
     return this.#slots.get(pathOf(name))?.object;
@@ -36,7 +41,9 @@ export class ObjectTable {
       old.object = object;
       return old;
     }
-    if (old) this.#forEachSet(old, (slots) => slots.delete(old));
+    if (this.#answers.size > 0) this.#answers.clear();
+    if (old)
+      for (const [by, index] of this.#indexes) for (const key of by(old.object.metadata)) index.get(key)?.delete(old);
     if (!object) {
       this.#slots.delete(path);
       return old;
@@ -44,77 +51,88 @@ export class ObjectTable {
     const slot = old ?? { path, object };
     slot.object = object;
     this.#slots.set(path, slot);
-    this.#forEachSet(slot, (slots) => slots.add(slot));
+    for (const [by, index] of this.#indexes) enter(index, by, slot);
     return slot;
   }
 
   /** In the order of their paths, as an API server lists them. */
-  select(namespace: string | undefined, selector: Selector = {}, indexed?: Query["indexed"]): KubeObject[] {
-    const { matchLabels = {}, matchExpressions = [] } = selector;
-    const labels = Object.entries(matchLabels);
-    const found: Slot[] = [];
-    for (const slots of indexed ? [this.#withKeys(indexed)] : this.#candidates(namespace, selector)) {
-      for (const slot of slots) {
-        const { metadata } = slot.object;
-        if (namespace && metadata.namespace !== namespace) continue;
-        if (!labels.every(([key, value]) => metadata.labels?.[key] === value)) continue;
-        if (matchExpressions.length === 0 || matches({ matchExpressions }, metadata.labels)) found.push(slot);
-      }
+  select(namespace: string | undefined, selector?: Selector, indexed?: Query["indexed"]): KubeObject[] {
+    if (indexed) {
+      const index = this.#index(indexed.by);
+      const slots = new Set(indexed.keys.flatMap((key) => [...(index.get(key) ?? [])]));
+      return objectsIn(matching([slots], namespace, selector));
     }
-    return found.sort(byPath).map(({ object }) => object);
+    const own = namespace && !selector ? (this.#index(byNamespace).get(namespace) ?? new Set<Slot>()) : undefined;
+    if (own && own.size < REMEMBERED_FROM) return objectsIn([...own].sort(byPath));
+    const query = JSON.stringify([namespace, selector]);
+    const slots = this.#answers.get(query) ?? matching(this.#candidates(namespace, selector), namespace, selector);
+    if (slots.length >= REMEMBERED_FROM) this.#answers.set(query, slots);
+    return objectsIn(slots);
   }
 
+  /** An indexer that a query has named may go by any part of the metadata. */
   #isIndexedAlike({ metadata: a }: KubeObject, { metadata: b }: KubeObject): boolean {
-    return a === b || (this.#byIndexer.size === 0 && a.labels === b.labels);
-  }
-
-  #withKeys({ by, keys }: NonNullable<Query["indexed"]>): Set<Slot> {
-    if (!this.#byIndexer.has(by)) {
-      this.#byIndexer.set(by, new Map());
-      for (const slot of this.#slots.values()) this.#forEachSet(slot, (slots) => slots.add(slot));
-    }
-    return new Set(keys.flatMap((key) => [...(this.#byIndexer.get(by)?.get(key) ?? [])]));
+    const ownIndexes = this.#labelIndexers.size + Number(this.#indexes.has(byNamespace));
+    return a === b || (this.#indexes.size === ownIndexes && a.labels === b.labels);
   }
 
   /** The slots that meet the one condition which leaves the fewest. */
-  #candidates(namespace: string | undefined, { matchLabels = {}, matchExpressions = [] }: Selector): Iterable<Slot>[] {
-    if (namespace && matchExpressions.length + Object.keys(matchLabels).length === 0)
-      return [this.#byNamespace.get(namespace) ?? []];
-    const withValues = (index: Index | undefined, values: Iterable<string | undefined>): Set<Slot>[] =>
-      [...values].flatMap((value) => index?.get(value) ?? []);
+  #candidates(
+    namespace: string | undefined,
+    { matchLabels = {}, matchExpressions = [] }: Selector = {},
+  ): Iterable<Slot>[] {
+    const withValues = (index: Index, values: Iterable<string | undefined>): Set<Slot>[] =>
+      [...values].flatMap((value) => index.get(value) ?? []);
     const choices = Object.entries(matchLabels).map(([key, value]) => withValues(this.#labelIndex(key), [value]));
-    if (namespace) choices.push(withValues(this.#byNamespace, [namespace]));
+    if (namespace) choices.push(withValues(this.#index(byNamespace), [namespace]));
     for (const { key, operator, values } of matchExpressions) {
       if (operator === "In") choices.push(withValues(this.#labelIndex(key), new Set(values)));
       // Going through every value of a key is worth it only where nothing else narrows the list.
-      else if (operator === "Exists" && choices.length === 0)
-        choices.push([...(this.#labelIndex(key)?.values() ?? [])]);
+      else if (operator === "Exists" && choices.length === 0) choices.push([...this.#labelIndex(key).values()]);
     }
     const sizeOf = (sets: Set<Slot>[]): number => sets.reduce((sum, { size }) => sum + size, 0);
     return choices.sort((a, b) => sizeOf(a) - sizeOf(b))[0] ?? [this.#slots.values()];
   }
 
-  #labelIndex(key: string): Index | undefined {
-    if (!this.#byLabel) {
-      this.#byLabel = new Map();
-      // Sets that are filled in order leave little for each list's sort to do.
-      for (const slot of [...this.#slots.values()].sort(byPath)) this.#forEachSet(slot, (slots) => slots.add(slot));
-    }
-    return this.#byLabel.get(key);
+  #labelIndex(key: string): Index {
+    const byLabel: Indexer = ({ labels }) => (labels && Object.hasOwn(labels, key) ? [labels[key] as string] : []);
+    return this.#index(upsert(this.#labelIndexers, key, () => byLabel));
   }
 
-  /** Visits each set of an index in which the slot's object belongs. */
-  #forEachSet({ object: { metadata } }: Slot, visit: (slots: Set<Slot>) => void): void {
-    visit(upsert(this.#byNamespace, metadata.namespace, () => new Set()));
-    for (const [by, index] of this.#byIndexer) {
-      for (const key of by(metadata)) visit(upsert(index, key, () => new Set()));
-    }
-    if (!this.#byLabel) return;
-    for (const key in metadata.labels) {
-      const index = upsert(this.#byLabel, key, () => new Map());
-      visit(upsert(index, metadata.labels[key], () => new Set()));
+  #index(by: Indexer): Index {
+    return upsert(this.#indexes, by, () => {
+      const index: Index = new Map();
+      for (const slot of this.#slots.values()) enter(index, by, slot);
+      return index;
+    });
+  }
+}
+
+function enter(index: Index, by: Indexer, slot: Slot): void {
+  for (const key of by(slot.object.metadata)) upsert(index, key, () => new Set()).add(slot);
+}
+
+function objectsIn(slots: readonly Slot[]): KubeObject[] {
+  return slots.map(({ object }) => object);
+}
+
+function matching(
+  candidates: readonly Iterable<Slot>[],
+  namespace: string | undefined,
+  selector: Selector = {},
+): Slot[] {
+  const { matchLabels = {}, matchExpressions = [] } = selector;
+  const labels = Object.entries(matchLabels);
+  const found: Slot[] = [];
+  for (const slots of candidates) {
+    for (const slot of slots) {
+      const { metadata } = slot.object;
+      if (namespace && metadata.namespace !== namespace) continue;
+      if (!labels.every(([key, value]) => metadata.labels?.[key] === value)) continue;
+      if (matchExpressions.length === 0 || matches({ matchExpressions }, metadata.labels)) found.push(slot);
     }
   }
+  return found.sort(byPath);
 }
 
 export function isSelected({ metadata }: KubeObject, namespace: string | undefined, selector: Selector = {}): boolean {

@@ -104,6 +104,12 @@ export async function readCheckIns(
   if (before && due.length === 0 && Object.keys(before.lastSeen).length === ids.length)
     return { lastSeen: before.lastSeen, clusters, checkpoint: { checkIns: before } };
 
+  if (!brief) {
+    const lastSeen: Record<string, string> = {};
+    for (const id of ids) lastSeen[id] = clusters.get(id)?.lastSeen ?? "";
+    return { lastSeen, clusters, checkpoint: {} };
+  }
+
   const read = new Set(due);
   const wasGone = new Set(before?.gone);
   const lastSeen: Record<string, string> = {};
@@ -116,5 +122,5 @@ export async function readCheckIns(
     lastSeen[id] = time;
     if (isGone) gone.push(id);
   }
-  return { lastSeen, clusters, checkpoint: brief ? { checkIns: { lastSeen, gone } satisfies Page } : {} };
+  return { lastSeen, clusters, checkpoint: { checkIns: { lastSeen, gone } satisfies Page } };
 }

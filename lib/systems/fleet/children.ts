@@ -37,8 +37,10 @@ function concealedEntry<Entry extends Name>({ entryOf, copied }: Children<Entry>
   const entry = entryOf(child);
   let concealed = entry;
   for (const field of copied) {
-    const shown = withoutSecrets(entry[field]);
-    if (shown !== entry[field]) concealed = { ...concealed, [field]: shown, concealed: true };
+    const value = entry[field];
+    // Most of them are empty.
+    const shown = value && !(Array.isArray(value) && value.length === 0) ? withoutSecrets(value) : value;
+    if (shown !== value) concealed = { ...concealed, [field]: shown, concealed: true };
   }
   if (concealed !== entry) originals.set(concealed, entry);
   return concealed;

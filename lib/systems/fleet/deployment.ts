@@ -25,9 +25,9 @@ export interface Deployment {
   readonly counts: ResourceCounts;
 }
 
-export function deploymentOf(object: BundleDeployment): Deployment {
+export function deploymentOf(object: BundleDeployment, resources: readonly ResourceId[]): Deployment {
   const { namespace, name, uid, labels } = object.metadata;
-  const { modifiedStatus, nonReadyStatus, resources, incompleteState, resourceCounts } = object.status;
+  const { modifiedStatus, nonReadyStatus, incompleteState, resourceCounts } = object.status;
   return {
     namespace,
     name,

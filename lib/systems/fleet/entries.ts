@@ -1,5 +1,5 @@
 // What a parent's ledger keeps of each kind of child: all that its status and its verdict need, as plain JSON.
-import { type KubeObject, type Name, pathOf } from "../../core/objects.ts";
+import { type Fields, type KubeObject, type Name, pathOf } from "../../core/objects.ts";
 import { findCondition, parseObject } from "../../core/schema.ts";
 import type { Cause } from "../../core/verdict.ts";
 import { fleetFailure, hasOwnPartitions, type Partitioned, partitionedOf } from "./bundle.ts";
@@ -12,9 +12,9 @@ import { COMMIT, LABELS } from "./kinds.ts";
 import { oncePerObject } from "./once.ts";
 import * as schemas from "./schemas.ts";
 import { hideInMessage } from "./secrets.ts";
-import { sharedWithSiblings } from "./siblings.ts";
+import { resourcesLike, sharedWithSiblings } from "./siblings.ts";
 import type { SourceBundle } from "./source.ts";
-import { deploymentExtras, type Report, reportOf } from "./standing.ts";
+import { type Report, reportOf } from "./standing.ts";
 import { type Targeting, targetingOf } from "./targeting.ts";
 
 /** A BundleDeployment, to a verdict. */
@@ -32,15 +32,15 @@ const deploymentEntries = new WeakMap<KubeObject, DeploymentEntry>();
 
 export const deploymentEntry: (raw: KubeObject) => DeploymentEntry = oncePerObject((raw) => {
   const object = parseObject(schemas.bundleDeployment, raw);
-  const extras = parseObject(deploymentExtras, raw);
-  const { labels } = object.metadata;
-  const deployment = deploymentOf(object);
-  const bundlePath = pathOf({ namespace: labels[LABELS.bundleNamespace], name: deployment.bundle || deployment.name });
-  return Object.assign(deployment, reportOf(object, extras, deployment), {
-    ...sharedWithSiblings(bundlePath, deployment),
-    bundlePath,
-    revision: labels[COMMIT] ?? (labels[LABELS.helmOp] ? extras.spec.options.helm.version : ""),
-  });
+  const { name, labels } = object.metadata;
+  const bundlePath = pathOf({ namespace: labels[LABELS.bundleNamespace], name: labels[LABELS.bundle] || name });
+  const resources =
+    resourcesLike(bundlePath, (raw.status as Fields | null | undefined)?.resources) ??
+    parseObject(schemas.deployedResources, raw).status.resources;
+  const deployment = deploymentOf(object, resources);
+  const revision = labels[COMMIT] ?? (labels[LABELS.helmOp] ? object.spec.options.helm.version : "");
+  const report = reportOf(object, deployment);
+  return Object.assign(deployment, report, sharedWithSiblings(bundlePath, deployment), { bundlePath, revision });
 }, deploymentEntries);
 
 /** A fraction of a BundleDeployment's size, yet enough for a selector and for the three entries that are made of it. */
@@ -61,9 +61,25 @@ export function reportedEntry(raw: KubeObject): Reported {
 }
 
 export function clusterDeploymentEntry(raw: KubeObject): ClusterDeployment & Reported {
-  const { state, message, modifiedStatus, nonReadyStatus } = deploymentEntry(raw);
+  const entry = deploymentEntry(raw);
+  const { namespace, name, cluster, counts, bundlePath, revision, trouble, since } = entry;
+  const { state, message, modifiedStatus, nonReadyStatus } = entry;
   const owner = ownerOf(raw.metadata.labels) ?? null;
-  return Object.assign(reportedEntry(raw), { state, message, modifiedStatus, nonReadyStatus, owner });
+  return {
+    namespace,
+    name,
+    cluster,
+    counts,
+    bundlePath,
+    revision,
+    trouble,
+    since,
+    state,
+    message,
+    modifiedStatus,
+    nonReadyStatus,
+    owner,
+  };
 }
 
 export interface BundleEntry extends SourceBundle {

@@ -22,7 +22,6 @@ import { BUNDLE, BUNDLE_DEPLOYMENT, CLUSTER, GIT_REPO, HELM_OP, LABELS } from ".
 import { type Ledger, readLedger } from "./ledger.ts";
 import { readNamed } from "./named.ts";
 
-const DEPLOYMENTS = { kind: BUNDLE_DEPLOYMENT, standInFor: deploymentStandIn };
 const DETAILS = ["message", "modifiedStatus", "nonReadyStatus"] as const;
 
 /** Selects, in any namespace, the BundleDeployments that name `parent` in `label`. */
@@ -32,7 +31,13 @@ export function deploymentSelector(label: string, { namespace = "", name }: Name
 
 export function deploymentsOf(reader: Reader, label: string, parent: Name): Promise<Ledger<DeploymentEntry>> {
   const selector = deploymentSelector(label, parent);
-  return readLedger(reader, { ...DEPLOYMENTS, selector, entryOf: deploymentEntry, copied: DETAILS });
+  return readLedger(reader, {
+    kind: BUNDLE_DEPLOYMENT,
+    standInFor: deploymentStandIn,
+    selector,
+    entryOf: deploymentEntry,
+    copied: DETAILS,
+  });
 }
 
 function changedAmong<T extends Name>(reader: Reader, deployments: readonly T[]): T[] {
@@ -64,7 +69,13 @@ export function bundlesOf(
 
 export function deploymentsIn(reader: Reader, namespace: string): Promise<Ledger<ClusterDeployment & Reported>> {
   const namespaces = new Set(namespace ? [namespace] : []);
-  return readLedger(reader, { ...DEPLOYMENTS, namespaces, entryOf: clusterDeploymentEntry, copied: DETAILS });
+  return readLedger(reader, {
+    kind: BUNDLE_DEPLOYMENT,
+    standInFor: deploymentStandIn,
+    namespaces,
+    entryOf: clusterDeploymentEntry,
+    copied: DETAILS,
+  });
 }
 
 export function membersOf(
@@ -83,7 +94,14 @@ export function deploymentsOfMembers(
   sharesList: boolean,
 ): Promise<Ledger<Reported>> {
   const namespaces = new Set(members.map(({ deploymentNamespace }) => deploymentNamespace).filter(Boolean));
-  return readLedger(reader, { ...DEPLOYMENTS, namespaces, sharesList, entryOf: reportedEntry, copied: [] });
+  return readLedger(reader, {
+    kind: BUNDLE_DEPLOYMENT,
+    standInFor: deploymentStandIn,
+    namespaces,
+    sharesList,
+    entryOf: reportedEntry,
+    copied: [],
+  });
 }
 
 export interface Owners {

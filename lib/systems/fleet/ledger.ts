@@ -46,37 +46,65 @@ interface Contents<Entry> extends Pick<Head, "listed" | "seen"> {
   pages(): readonly unknown[];
 }
 
+class Joined implements Remembered {
+  readonly covers: Remembered["covers"];
+  readonly #parts: readonly Remembered[];
+
+  constructor(parts: readonly Remembered[]) {
+    this.covers = Object.assign({}, ...parts.map(({ covers }) => covers));
+    this.#parts = parts;
+  }
+
+  get checkpoint(): Checkpoint {
+    return Object.assign({}, ...this.#parts.map(({ checkpoint }) => checkpoint));
+  }
+}
+
 /** `fields` with the checkpoints of all parts as one. Pages are packed when it is first asked for, which offline it is not. */
 export function remembering<T extends object>(parts: readonly Remembered[], fields: T): T & Remembered {
-  return {
-    ...fields,
-    covers: Object.assign({}, ...parts.map(({ covers }) => covers)),
-    get checkpoint(): Checkpoint {
-      return Object.assign({}, ...parts.map(({ checkpoint }) => checkpoint));
-    },
-  };
+  return Object.assign(new Joined(parts), fields);
 }
 
 /** Brings the ledger up to date, by reading the children that have changed or, if that is cheaper, all of them. */
 export function readLedger<Entry extends Name>(reader: Reader, children: Children<Entry>): Promise<Ledger<Entry>> {
   const { kind } = children.kind;
   const scope = scopeOf(children);
-  return oncePerReader(reader, `${kind} ${scope} ${children.copied}`, async () => {
-    const { entries, listed, seen, pages } = await readContents(reader, children, scope);
-    let checkpoint: Checkpoint | undefined;
-    return {
-      entries,
-      covers: listed ? { [kind]: listed } : {},
-      forStatus: (quotedOf) => revealed(reader, children, entries, quotedOf),
-      get checkpoint(): Checkpoint {
-        if (checkpoint) return checkpoint;
-        const packed = pages().map((page, index) => [`${kind}/${index}`, page]);
-        const head: Head = { scope, pages: packed.length, listed, seen };
-        checkpoint = Object.fromEntries([[kind, head], ...packed]) as Checkpoint;
-        return checkpoint;
-      },
-    };
-  });
+  return oncePerReader(
+    reader,
+    `${kind} ${scope} ${children.copied}`,
+    async () => new ReadLedger(reader, children, scope, await readContents(reader, children, scope)),
+  );
+}
+
+// A class, since V8 gives each object literal that has a getter a slow shape of its own.
+class ReadLedger<Entry extends Name> implements Ledger<Entry> {
+  readonly entries: readonly Entry[];
+  readonly covers: Remembered["covers"];
+  #checkpoint: Checkpoint | undefined;
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly children: Children<Entry>,
+    private readonly scope: string,
+    private readonly contents: Contents<Entry>,
+  ) {
+    this.entries = contents.entries;
+    this.covers = contents.listed ? { [children.kind.kind]: contents.listed } : {};
+  }
+
+  forStatus(quotedOf: (entries: readonly Entry[]) => readonly Entry[]): Promise<readonly Entry[]> {
+    return revealed(this.reader, this.children, this.entries, quotedOf);
+  }
+
+  get checkpoint(): Checkpoint {
+    if (this.#checkpoint) return this.#checkpoint;
+    const { kind } = this.children.kind;
+    const { listed, seen, pages } = this.contents;
+    const packed = pages().map((page, index) => [`${kind}/${index}`, page]);
+    const head: Head = { scope: this.scope, pages: packed.length, listed, seen };
+    this.#checkpoint = Object.fromEntries([[kind, head], ...packed]) as Checkpoint;
+    return this.#checkpoint;
+  }
 }
 
 export function pageHasOnlyAged(before: unknown, after: unknown): boolean {

@@ -11,8 +11,11 @@ export function oncePerObject<T>(
   known = new WeakMap<KubeObject, T>(),
 ): (raw: KubeObject) => T {
   return (raw) => {
-    const entry = known.get(raw) ?? reduce(raw);
-    known.set(raw, entry);
+    let entry = known.get(raw);
+    if (entry === undefined) {
+      entry = reduce(raw);
+      known.set(raw, entry);
+    }
     return entry;
   };
 }

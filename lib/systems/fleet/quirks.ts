@@ -32,7 +32,12 @@ async function asIfReleased(object: KubeObject, reader: ObjectReader): Promise<R
   const all = await storedDeployments(object, reader, bundleDeployment);
   if (all.every(({ spec }) => spec.deploymentID === spec.stagedDeploymentID)) return undefined;
   const released = all.map((item) => ({ ...item, spec: { ...item.spec, deploymentID: item.spec.stagedDeploymentID } }));
-  return bundleStatus(parseObject(bundle, object), released.map(deploymentOf), 0);
+  // Only the resource key would need their resources.
+  return bundleStatus(
+    parseObject(bundle, object),
+    released.map((item) => deploymentOf(item, [])),
+    0,
+  );
 }
 
 const stagedAsWanted: Imitation["imitate"] = async ({ actual, reader, status }) => {
@@ -55,7 +60,7 @@ const stagedAsWanted: Imitation["imitate"] = async ({ actual, reader, status }) 
 
 const readyIfAny: Imitation["imitate"] = async ({ actual, reader }) => {
   const ready = (await storedDeployments(actual, reader, bundleDeployment)).filter(
-    (item) => deploymentOf(item).state === "Ready",
+    (item) => deploymentOf(item, []).state === "Ready",
   );
   const owners = groupBy(
     ready.flatMap(({ raw }) => ownerOf(raw.metadata.labels) ?? []),

@@ -76,22 +76,31 @@ const resourceCounts = struct({
 });
 export type ResourceCounts = z.output<typeof resourceCounts>;
 
+/** But for its resources, which are most of it, and mostly those of its siblings. */
 export const bundleDeployment = z.object({
   metadata,
-  spec: struct({ deploymentID: text, stagedDeploymentID: text }),
+  spec: struct({
+    deploymentID: text,
+    stagedDeploymentID: text,
+    paused: flag,
+    offSchedule: flag,
+    waitingForValues: flag,
+    options: struct({ helm: struct({ version: text }) }),
+  }),
   status: struct({
     appliedDeploymentID: text,
     ready: flag,
     nonModified: flag,
     incompleteState: flag,
-    conditions: listOf(z.object({ type: z.string(), status: word, message: word })),
+    conditions,
     modifiedStatus: listOf(modified),
     nonReadyStatus: listOf(nonReady),
-    resources: listOf(resourceId),
     resourceCounts,
   }),
 });
 export type BundleDeployment = z.output<typeof bundleDeployment>;
+
+export const deployedResources = z.object({ status: struct({ resources: listOf(resourceId) }) });
 
 export const bundle = z.object({
   metadata,

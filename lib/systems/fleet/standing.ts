@@ -1,25 +1,12 @@
 // How one bundle fares on one cluster, by the agent's last report.
-import * as z from "zod";
 import { type Health, worstFirst } from "../../core/health.ts";
-import { type Condition, conditions, findCondition, flag, struct, text } from "../../core/schema.ts";
+import { type Condition, findCondition } from "../../core/schema.ts";
 import type { Cause, Standing } from "../../core/verdict.ts";
 import { changedAt } from "./conditions.ts";
 import { type Deployment, isApplied, type State } from "./deployment.ts";
 import { driftOf, resourceName } from "./ready.ts";
 import type { BundleDeployment, Modified, NonReady } from "./schemas.ts";
 import { withoutSecrets } from "./secrets.ts";
-
-/** What a verdict reads of a BundleDeployment, besides what status is made from. */
-export const deploymentExtras = z.object({
-  spec: struct({
-    paused: flag,
-    offSchedule: flag,
-    waitingForValues: flag,
-    options: struct({ helm: struct({ version: text }) }),
-  }),
-  status: struct({ conditions }),
-});
-type Extras = z.output<typeof deploymentExtras>;
 
 const HEALTH: Readonly<Record<State, Health>> = {
   ErrApplied: "failed",
@@ -67,14 +54,14 @@ function resourceCauses({ modifiedStatus, nonReadyStatus, incomplete }: Deployme
   return incomplete ? [...causes, CUT_SHORT] : causes;
 }
 
-function holdOf({ paused, offSchedule, waitingForValues }: Extras["spec"]): string | undefined {
+function holdOf({ paused, offSchedule, waitingForValues }: BundleDeployment["spec"]): string | undefined {
   if (waitingForValues) return "Fleet cannot read its Helm values, and holds it back";
   if (paused) return "its bundle or its cluster is paused";
   return offSchedule ? "its cluster's schedule allows no deployment now" : undefined;
 }
 
 /** Why a deployment that Fleet counts as Ready is not. */
-function doubtOf(object: BundleDeployment, { spec, status }: Extras): (Standing & { from?: Condition }) | undefined {
+function doubtOf({ metadata, spec, status }: BundleDeployment): (Standing & { from?: Condition }) | undefined {
   // Fleet marks these two when the agent cannot check the resources, or has gone offline.
   const unchecked = status.conditions.find(
     ({ type, status }) => (type === "Monitored" || type === "Ready") && (status === "False" || status === "Unknown"),
@@ -84,7 +71,7 @@ function doubtOf(object: BundleDeployment, { spec, status }: Extras): (Standing 
     return { health: "unknown", state: "Unmonitored", message, from: unchecked };
   }
   if (spec.waitingForValues) return { health: "waiting", state: "WaitApplied", message: holdOf(spec) };
-  if (!object.metadata.deletionTimestamp) return undefined;
+  if (!metadata.deletionTimestamp) return undefined;
   return { health: "waiting", state: "Terminating", message: "its BundleDeployment is being deleted" };
 }
 
@@ -95,8 +82,8 @@ export interface Report {
   readonly since: string;
 }
 
-export function reportOf(object: BundleDeployment, extras: Extras, deployment: Deployment): Report {
-  const { conditions } = extras.status;
+export function reportOf(object: BundleDeployment, deployment: Deployment): Report {
+  const { conditions } = object.status;
   const { state } = deployment;
   // A condition that is well again may keep its old words.
   const unwell = (isApplied(object) ? ["Deployed", "Installed", "Monitored"] : ["Deployed", "Monitored"])
@@ -107,7 +94,7 @@ export function reportOf(object: BundleDeployment, extras: Extras, deployment: D
   const ready = findCondition(conditions, "Ready");
 
   if (state === "Ready" && !failure) {
-    const doubt = doubtOf(object, extras);
+    const doubt = doubtOf(object);
     if (!doubt) return { trouble: null, since: changedAt(ready) ?? "" };
     const { from, ...trouble } = doubt;
     return { trouble: withoutSecrets(trouble), since: changedAt(from) ?? "" };
@@ -115,7 +102,7 @@ export function reportOf(object: BundleDeployment, extras: Extras, deployment: D
   const causes = resourceCauses(deployment);
   const isHeld = state === "WaitApplied" || state === "OutOfSync";
   const message =
-    unwell.find((condition) => condition.message)?.message || (isHeld && holdOf(extras.spec)) || MEANING[state];
+    unwell.find((condition) => condition.message)?.message || (isHeld && holdOf(object.spec)) || MEANING[state];
   const hasFailed = failure !== undefined || (state === "NotReady" && causes[0]?.health === "failed");
   const health = WAITS_FOR_BUNDLES.test(failure?.message ?? "") ? "waiting" : hasFailed ? "failed" : HEALTH[state];
   return {
