@@ -19,9 +19,12 @@ export interface Usage {
   logBytes: number;
 }
 
-export type Measured = Record<"change" | "rollout" | "checkIn" | "resync" | "handover" | "quietMinute", Usage>;
+/** The two minutes are the watcher's own: soon after a message it polls the store more often. */
+export type Measured = Record<
+  "change" | "rollout" | "checkIn" | "recheck" | "resync" | "handover" | "busyMinute" | "quietMinute",
+  Usage
+>;
 
-const EXTRAPOLATED_SIZES = [1_000, 10_000];
 const HOURS = 730;
 const MILLION = 1e6;
 const GB = 1e9;
@@ -34,8 +37,8 @@ const WAIT_MS_PER_REQUEST = 10;
 const STANDBY_SECONDS = 5 * 110;
 /** Five queues, each with five long polls of 20 s: with a concurrency cap, Lambda keeps them all. */
 const EMPTY_POLLS = 5 * 5 * 180;
-/** 14 alarms, 9 metrics and the dashboard. */
-const MONITORING = 14 * 0.1 + 9 * 0.3 + 3;
+/** 27 alarms, about 25 metrics and the dashboard. */
+const MONITORING = 27 * 0.1 + 25 * 0.3 + 3;
 
 export function sum(...terms: [times: number, usage: Usage][]): Usage {
   const names = Object.keys(terms[0][1]) as (keyof Usage)[];
@@ -44,18 +47,26 @@ export function sum(...terms: [times: number, usage: Usage][]): Usage {
   ) as unknown as Usage;
 }
 
-export function idleHour({ quietMinute, resync, handover }: Measured): Usage {
-  return sum([60, quietMinute], [6, resync], [5, handover]);
+/** Each of the five shifts starts with two busy minutes. */
+export function idleHour({ busyMinute, quietMinute, resync, handover }: Measured): Usage {
+  return sum([10, busyMinute], [50, quietMinute], [6, resync], [5, handover]);
 }
 
-/** Each agent checks in every 15 minutes. A day has one lone change for each cluster, and five rollouts to all. */
+/**
+ * Each agent checks in every 15 minutes, which keeps every minute busy, and a timer asks twice an hour whether it has
+ * fallen silent. A day has one lone change for each cluster, and five rollouts to all.
+ */
 function monthlyCost(clusters: number, measured: Measured): Record<string, number> {
-  const { checkIn, change, rollout } = measured;
-  const hour = sum([1, idleHour(measured)], [4 * clusters, checkIn], [clusters / 24, change], [5 / 24, rollout]);
-  const used = sum([HOURS, hour]);
-  const requests = used.api + used.reads + used.writes;
-  const ownRequests =
-    requests - HOURS * 60 * (measured.quietMinute.api + measured.quietMinute.reads + measured.quietMinute.writes);
+  const { checkIn, recheck, change, rollout, resync, handover, busyMinute } = measured;
+  const passes = sum(
+    [6, resync],
+    [4 * clusters, checkIn],
+    [2 * clusters, recheck],
+    [clusters / 24, change],
+    [5 / 24, rollout],
+  );
+  const used = sum([HOURS, passes], [HOURS * 5, handover], [HOURS * 60, busyMinute]);
+  const ownRequests = HOURS * (passes.api + passes.reads + passes.writes);
   const functionSeconds = (used.cpuMs / CPU_SHARE + ownRequests * WAIT_MS_PER_REQUEST) / 1000;
   // At worst each message is received, handled and deleted alone.
   return {
@@ -76,23 +87,10 @@ function monthlyCost(clusters: number, measured: Measured): Record<string, numbe
 
 type Result = readonly [clusters: number, measured: Measured];
 
-/** Along the line through two sizes, but never below the larger. */
-function extrapolate([small, few]: Result, [large, many]: Result, clusters: number): Result {
-  const steps = (clusters - large) / (large - small);
-  const measured = structuredClone(many);
-  for (const [name, usage] of Object.entries(measured)) {
-    for (const field in usage) usage[field] += steps * Math.max(0, usage[field] - few[name][field]);
-  }
-  return [clusters, measured];
-}
-
 export function printCosts(results: Result[]): void {
-  const [before, last] = results.slice(-2);
-  const beyond = EXTRAPOLATED_SIZES.filter((clusters) => last && clusters > last[0]);
-  const all = [...results, ...beyond.map((clusters) => extrapolate(before, last, clusters))];
-  const costs = all.map((result) => monthlyCost(...result));
+  const costs = results.map((result) => monthlyCost(...result));
   printTable(
-    ["Dollars a month", ...all.map(([clusters]) => figure(clusters))],
+    ["Dollars a month", ...results.map(([clusters]) => figure(clusters))],
     [
       ...Object.keys(costs[0]).map((line) => [line, ...costs.map((cost) => figure(cost[line]))]),
       ["Total", ...costs.map((cost) => figure(Object.values(cost).reduce((total, dollars) => total + dollars)))],

@@ -45,7 +45,7 @@ try {
   const coldStart = await lags(performance.now(), deployments.length);
   const samples: number[][] = [];
   for (let n = 0; n < CHANGES; n++) {
-    await untilIdle(rollcall.pid);
+    await untilIdle(rollcall.pid, sandbox);
     const [ready, since] = [n % 2 === 1, performance.now()];
     await flip(deployments[((n >> 1) * 7919) % deployments.length], ready);
     samples.push(await lags(since, deployments.length - (ready ? 0 : 1)));

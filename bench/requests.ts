@@ -4,6 +4,9 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GetQueueAttributesCommand } from "@aws-sdk/client-sqs";
 import pLimit from "p-limit";
+import { refOf } from "../lib/core/objects.ts";
+import { timestamp } from "../lib/core/values.ts";
+import { setRecheck } from "../lib/engine/timers.ts";
 import { startStack } from "../test/aws/support/stack.ts";
 import { tempFile } from "../test/support/cli.ts";
 import { readiness, seed, workspace } from "../test/support/live-fleet.ts";
@@ -20,7 +23,7 @@ const STILL_MS = 4_000;
 const TIMEOUT_MS = 20 * 60_000;
 const LEASE = { partition: "watcher", id: "lease" };
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 300];
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000];
 const fleet = workspace("fleet-default");
 
 const total = <T>(items: T[], value: (item: T) => number) => items.reduce((all, item) => all + value(item), 0);
@@ -147,11 +150,18 @@ async function measure(clusters: number): Promise<Measured> {
 
     const change = await mean("one change", (sample) => setReady([deployments[sample >> 1]], sample % 2 === 1));
     const checkIn = await mean("check-in", (sample) =>
-      sandbox.patch(fleet.cluster(`c${sample}`), { status: { agent: { lastSeen: "2026-01-01T00:15:00Z" } } }),
+      sandbox.patch(fleet.cluster(`c${sample}`), { status: { agent: { lastSeen: timestamp(Date.now()) } } }),
     );
     const rollout = await count("rollout", async () => {
       for (const ready of [false, true]) await setReady(deployments.slice(0, clusters), ready);
     });
+    const recheck = await mean("recheck", async (sample) => {
+      const target = refOf(fleet.cluster(`c${sample}`));
+      await setRecheck(store, { system: "fleet-status", target, at: Date.now(), rebuild: false });
+      await sleep(STILL_MS);
+    });
+    const busyMinute = await count("busy", () => sleep(60_000), true);
+    await sleep(60_000);
     const quiet = await count("quiet", () => sleep(QUIET_MINUTES * 60_000), true);
     const memory = `watcher ${figure(peakMiB(watcher.pid))} MiB`;
     const handover = await count("handover", relieve);
@@ -163,31 +173,37 @@ async function measure(clusters: number): Promise<Measured> {
     const measured = {
       change,
       checkIn,
+      recheck,
       rollout,
       handover,
+      busyMinute,
       quietMinute: sum([1 / QUIET_MINUTES, quiet]),
       resync: sum([1, both], [-1, handover]),
     };
 
-    const row = (name: string, { api, messages, sends, reads, writes, writeUnits, cpuMs }: Usage) => [
-      name,
-      ...[api, messages, sends, reads, writes, writeUnits, cpuMs].map(figure),
-    ];
+    const row = (
+      name: string,
+      { api, apiBytes, messages, sends, reads, writes, readUnits, writeUnits, cpuMs }: Usage,
+    ) => [name, ...[api, apiBytes / 1000, messages, sends, reads, writes, readUnits, writeUnits, cpuMs].map(figure)];
     printTable(
       [
         `${figure(clusters)} clusters`,
         "API requests",
+        "API kB",
         "SQS messages",
         "SQS sends",
         "DynamoDB reads",
         "writes",
+        "read units",
         "write units",
         "Function CPU ms",
       ],
       [
         row("One change", change),
         row("An agent's check-in", checkIn),
+        row("A check on its silence", recheck),
         row("A rollout to all", rollout),
+        row("A busy minute", busyMinute),
         row("A quiet minute", measured.quietMinute),
         row("A handover", handover),
         row("A resync", measured.resync),
@@ -205,8 +221,12 @@ async function measure(clusters: number): Promise<Measured> {
   }
 }
 
-function isBackground({ caller, action }: AwsRequest): boolean {
-  return caller === "WatcherRole" && action.startsWith("dynamodb:");
+/** The watcher's lease and census, and its polls for timers and for the journal's marks. */
+function isBackground({ caller, action, input }: AwsRequest): boolean {
+  if (caller !== "WatcherRole" || !action.startsWith("dynamodb:")) return false;
+  const { pk = input.ExpressionAttributeValues[":pk"] } = input.Key ?? input.Item ?? {};
+  const [, partition] = JSON.parse(pk.S);
+  return partition === "watcher" || (action === "dynamodb:Query" && /^(timers|journal\/marks)/.test(partition));
 }
 
 const results: [number, Measured][] = [];

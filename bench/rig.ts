@@ -51,14 +51,17 @@ export function printTable(head: string[], rows: string[][]): void {
   console.log([head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n"), "\n");
 }
 
-/** Resolves, once a process has used next to no CPU for three seconds, to the milliseconds that it was busy. */
-export async function untilIdle(pid: number): Promise<number> {
+/**
+ * Resolves, once Rollcall has used next to no CPU for three seconds, to the milliseconds that it was busy. Time in which
+ * the server takes half a core counts as busy too, since Rollcall may be waiting for a slow list.
+ */
+export async function untilIdle(pid: number, { apiServer }: Pick<Sandbox, "apiServer">): Promise<number> {
   const startedAt = performance.now();
   let busyUntil = startedAt;
   while (performance.now() - busyUntil < 3_000) {
-    const before = cpuSeconds(pid);
+    const [own, server] = [cpuSeconds(pid), cpuSeconds(apiServer.pid)];
     await sleep(250);
-    if (cpuSeconds(pid) - before > 0.025) busyUntil = performance.now();
+    if (cpuSeconds(pid) - own > 0.025 || cpuSeconds(apiServer.pid) - server > 0.125) busyUntil = performance.now();
   }
   return busyUntil - startedAt;
 }

@@ -13,7 +13,7 @@ const repos = Number(process.argv[2] ?? 1000);
 async function costOf(sandbox: TestSandbox, pid: number, work: () => Promise<number>, since = cpuSeconds(pid)) {
   const serverBefore = cpuSeconds(sandbox.apiServer.pid);
   const time = (await work()) / 1000;
-  await untilIdle(pid);
+  await untilIdle(pid, sandbox);
   return { time, server: cpuSeconds(sandbox.apiServer.pid) - serverBefore, own: cpuSeconds(pid) - since };
 }
 
@@ -32,7 +32,7 @@ async function measure(shape: Shape, withStorm: boolean) {
     await first.stop();
     // A restart rebuilds every target as a resync does, but without its pauses.
     const second = startRollcall(sandbox, first.home);
-    const resync = await costOf(sandbox, second.pid, () => untilIdle(second.pid), 0);
+    const resync = await costOf(sandbox, second.pid, () => untilIdle(second.pid, sandbox), 0);
 
     const limit = pLimit(16);
     const storm = withStorm

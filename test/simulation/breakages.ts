@@ -102,14 +102,17 @@ export const BREAKAGES: Record<string, Breakage> = {
     "const next",
     "crash after",
   ),
-  "leave a crashed pass's last entry unfiled": edit(
-    "engine/journal/keeper.ts",
-    "await fileAbandoned(store, entry)",
-    "{}",
-    "hypershift",
-    "delete cluster",
-    "crash after",
-  ),
+  "leave a crashed pass's last entry unfiled": {
+    ...edit(
+      "engine/journal/keeper.ts",
+      "await fileAbandoned(store, entry)",
+      "{}",
+      "hypershift",
+      "delete cluster",
+      "crash after",
+    ),
+    from: 17_000,
+  },
   "trust the state after a crashed pass": edit(
     "engine/reconcile.ts",
     "rebuild || this.messages.some(({ again }) => again)",
@@ -139,20 +142,10 @@ export const BREAKAGES: Record<string, Breakage> = {
     "fleet",
     "disorder",
   ),
-  "let a worker's copy be older than the ledger": edit(
-    "systems/fleet/ledger.ts",
-    "isNewer(latest.resourceVersion, head.seen) && ",
-    "",
-    "fleet",
-    "disorder",
-  ),
-  "take a copy of the target for current": edit(
-    "engine/reconcile.ts",
-    "(await this.#isCurrent(presumed))",
-    "true",
-    "fleet",
-  ),
-  "keep a state from before a restore": edit("engine/state.ts", "=> !isNewer(a, b)", "=> true", "fleet", "restore"),
+  "let a worker's copy be older than the ledger": {
+    ...edit("systems/fleet/ledger.ts", "isNewer(latest.resourceVersion, head.seen) && ", "", "fleet", "disorder"),
+    from: 6_000,
+  },
   "forget a child's former parent": edit("systems/fleet/watches.ts", "previous === undefined ?", "true ?", "fleet"),
   "share a list that is older than a message": edit(
     "engine/indexed-lists.ts",

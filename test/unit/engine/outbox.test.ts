@@ -9,7 +9,7 @@ afterEach(() => void vi.useRealTimers());
 const target = { kind: "Bundle", namespace: "shop", name: "web" };
 const at = (version: number) => ({ scope: "", cursors: { Child: String(version) }, resyncAt: 0 });
 
-function watching() {
+function watching(ping?: () => Promise<unknown>) {
   const sent: { at: number; changes: number }[] = [];
   const queue = {
     down: false,
@@ -21,10 +21,17 @@ function watching() {
   const clock = {
     now: Date.now,
     random: () => 0,
-    sleep: (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms)),
+    sleep: (ms: number, signal?: AbortSignal) =>
+      new Promise<void>((resolve) => {
+        setTimeout(resolve, ms);
+        signal?.addEventListener("abort", () => resolve());
+      }),
   };
   const outages = new Outages("test", () => {});
-  const outbox = new Outbox({ system: "test", queue, clock, outages, signal: new AbortController().signal }, at(0));
+  const outbox = new Outbox(
+    { system: "test", queue, clock, outages, ping, signal: new AbortController().signal },
+    at(0),
+  );
   let version = 0;
   async function events(count: number, gapMs: number) {
     for (let index = 0; index < count; index++) {
@@ -48,6 +55,18 @@ test("a minute's storm costs a few messages, loses no change, and its end follow
   await vi.advanceTimersByTimeAsync(1000);
   expect(sent.length).toBeLessThan(10);
   expect(sent.reduce((sum, { changes }) => sum + changes, 0)).toBe(3000);
+});
+
+test.each([
+  ["a stalled server is not taken for a storm's end", 700, 0],
+  ["the same pause ends a storm if the server answers", 0, 1],
+])("%s", async (_, answerMs, messages) => {
+  const { sent, events } = watching(() => new Promise((resolve) => setTimeout(resolve, answerMs)));
+  await events(100, 10);
+  const before = sent.length;
+  await vi.advanceTimersByTimeAsync(700);
+  await events(50, 10);
+  expect(sent.length - before).toBe(messages);
 });
 
 test("a trickle that never ends still shows every two seconds", async () => {
