@@ -6,8 +6,10 @@ import type { TargetState } from "./state.ts";
 const BURST_BYTES = 38_000_000;
 const BYTES_PER_MS = 200;
 const LARGE_BYTES = 100_000;
-/** About as long as a small target's pass takes. */
-const COURTESY_MS = 40;
+/** About as long as the passes of a small target and of its parent take. */
+const LONGEST_COURTESY_MS = 40;
+/** A target that is not very large holds others up less, and the wait must stay small beside its own write. */
+const BYTES_PER_COURTESY_MS = 12_000;
 /** Room for the object's other fields to grow without another refusal. */
 const MARGIN = 0.95;
 
@@ -23,7 +25,7 @@ export function spend(state: TargetState, bytes: number, nowMs: number): void {
 
 /** How long a large target's pass lets others go first: they hear of the same change, and it would hold them up. */
 export function courtesyMs({ bytes = 0 }: TargetState): number {
-  return bytes > LARGE_BYTES ? COURTESY_MS : 0;
+  return bytes > LARGE_BYTES ? Math.min(LONGEST_COURTESY_MS, Math.round(bytes / BYTES_PER_COURTESY_MS)) : 0;
 }
 
 /** When the target may write again, if not now. */

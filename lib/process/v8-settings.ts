@@ -13,5 +13,7 @@ export function spareCpu(): void {
  */
 export function keepHeapSmall(): void {
   setFlagsFromString("--semi-space-growth-factor=1");
-  setFlagsFromString("--heap-growing-percent=30");
+  setFlagsFromString("--heap-growing-percent=20");
+  // Without its compaction, the gaps that a storm leaves take a third of the heap.
+  setFlagsFromString("--optimize-for-size");
 }
