@@ -75,7 +75,7 @@ export interface Reconciler<T extends object = object, Inputs = unknown> {
   readonly getsChanged?: readonly Kind[];
   /** Whether a checkpoint's page differs from an earlier one only in later resourceVersions. A resync then saves nothing. */
   pageHasOnlyAged?(before: unknown, after: unknown): boolean;
-  /** The only step that reads. The target has just been read, consistently; a missing one gets no pass. */
+  /** The only step that reads. The target is fresh from the server, unless `optimistic`; a missing one gets no pass. */
   gather(target: Seen<T>, reader: Reader): Promise<Inputs>;
   decide(inputs: Inputs, nowMs: number): Plan;
 }
