@@ -99,7 +99,9 @@ async function renew(context: RenewalContext, part: Part, namespace: string | un
 
 /** Never rejects, and is not tried again: the watcher asks twice more before the Lease runs out. */
 export async function renewLease(context: RenewalContext, part: Part, { namespace }: Ref): Promise<void> {
-  await renew(context, part, namespace).catch((error) => {
+  await renew(context, part, namespace).catch(async (error) => {
+    // A part that has been handed back meanwhile has nothing left to renew.
+    if ((await readTakeoverLease(context.cluster, part.name).catch(() => "unknown")) === undefined) return;
     const message = `The Lease of ${part.name} is not renewed, so other writers will have its fields: ${messageOf(error)}`;
     context.report({ level: "warn", event: "failed", system: context.system, part: part.name, message });
   });
