@@ -9,6 +9,8 @@ export interface Usage {
   messages: number;
   /** SendMessageBatch calls. */
   sends: number;
+  /** Invocations of the function. Lambda receives and deletes each one's messages with a call. */
+  batches: number;
   /** DynamoDB requests, and their units of 4 KB and 1 KB. */
   reads: number;
   writes: number;
@@ -47,9 +49,9 @@ export function sum(...terms: [times: number, usage: Usage][]): Usage {
   ) as unknown as Usage;
 }
 
-/** Each of the five shifts starts with two busy minutes. */
+/** Each of the five shifts starts with a quarter of a busy minute. */
 export function idleHour({ busyMinute, quietMinute, resync, handover }: Measured): Usage {
-  return sum([10, busyMinute], [50, quietMinute], [6, resync], [5, handover]);
+  return sum([1.25, busyMinute], [58.75, quietMinute], [6, resync], [5, handover]);
 }
 
 /**
@@ -68,14 +70,13 @@ function monthlyCost(clusters: number, measured: Measured): Record<string, numbe
   const used = sum([HOURS, passes], [HOURS * 5, handover], [HOURS * 60, busyMinute]);
   const ownRequests = HOURS * (passes.api + passes.reads + passes.writes);
   const functionSeconds = (used.cpuMs / CPU_SHARE + ownRequests * WAIT_MS_PER_REQUEST) / 1000;
-  // At worst each message is received, handled and deleted alone.
   return {
     "Watcher, always on": 0.5 * HOURS * (3600 + STANDBY_SECONDS) * GB_SECOND,
-    Functions: functionSeconds * GB_SECOND + (used.messages * 0.2) / MILLION,
-    SQS: ((used.sends + 2 * used.messages + HOURS * EMPTY_POLLS) * 0.5) / MILLION,
+    Functions: functionSeconds * GB_SECOND + (used.batches * 0.2) / MILLION,
+    SQS: ((used.sends + 2 * used.batches + HOURS * EMPTY_POLLS) * 0.5) / MILLION,
     DynamoDB: ((used.readUnits + HOURS * STANDBY_SECONDS) * 0.125 + used.writeUnits * 0.625) / MILLION,
     // Lambda adds about 400 bytes of its own to the log of each invocation.
-    CloudWatch: MONITORING + ((used.logBytes + 400 * used.messages) / GB) * 0.5,
+    CloudWatch: MONITORING + ((used.logBytes + 400 * used.batches) / GB) * 0.5,
     // With its address, for a private endpoint only. SQS and DynamoDB pass through it, at about 3 KB a request.
     "One NAT gateway":
       (0.045 + 0.005) * HOURS +

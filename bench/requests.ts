@@ -7,8 +7,9 @@ import pLimit from "p-limit";
 import { refOf } from "../lib/core/objects.ts";
 import { timestamp } from "../lib/core/values.ts";
 import { setRecheck } from "../lib/engine/timers.ts";
-import { startStack } from "../test/aws/support/stack.ts";
+import { STACK, startStack } from "../test/aws/support/stack.ts";
 import { tempFile } from "../test/support/cli.ts";
+import { startDynalite } from "../test/support/dynalite.ts";
 import { readiness, seed, workspace } from "../test/support/live-fleet.ts";
 import type { AwsRequest } from "../test/support/moto.ts";
 import { crdFiles, type Json } from "../test/support/sandbox.ts";
@@ -44,9 +45,18 @@ async function measure(clusters: number): Promise<Measured> {
     rules,
   };
   const apiServerFlags = [`--audit-log-path=${auditLog}`, `--audit-policy-file=${tempFile("policy.json", policy)}`];
-  // The resync is set off by hand, so that it falls into no other count.
-  const parameters = { write: "bundle,gitrepo,helmop,cluster,cluster-group", resyncMinutes: "0" };
-  const stack = await startStack(parameters, { crds: crdFiles("fleet"), apiServerFlags });
+  // The resync is set off by hand, so that it falls into no other count. No agent may fall silent meanwhile.
+  const parameters = {
+    write: "bundle,gitrepo,helmop,cluster,cluster-group",
+    resyncMinutes: "0",
+    silentAfterMinutes: "600",
+  };
+  const dynalite = await startDynalite(STACK);
+  const stack = await startStack(parameters, {
+    crds: crdFiles("fleet"),
+    apiServerFlags,
+    dynamoEndpoint: dynalite.endpoint,
+  });
   const { sandbox, moto, store } = stack;
   try {
     const objects = fleet
@@ -99,6 +109,7 @@ async function measure(clusters: number): Promise<Measured> {
         total(stack.instances, ({ output }) => output.length),
       ];
       const before = gauges();
+      const invocations = worker.invocations.length;
       await work();
       if (!background) await untilStill();
       const [, , apiBytes, cpu, logBytes] = gauges().map((value, index) => value - before[index]);
@@ -113,6 +124,7 @@ async function measure(clusters: number): Promise<Measured> {
         apiBytes,
         messages: total(sends, ({ input }) => input.Entries.length),
         sends: sends.length,
+        batches: worker.invocations.length - invocations,
         reads: reads.length,
         writes: writes.length,
         readUnits: total(reads, ({ output }) => units(output?.Items ?? [output?.Item], 4096)),
@@ -183,8 +195,11 @@ async function measure(clusters: number): Promise<Measured> {
 
     const row = (
       name: string,
-      { api, apiBytes, messages, sends, reads, writes, readUnits, writeUnits, cpuMs }: Usage,
-    ) => [name, ...[api, apiBytes / 1000, messages, sends, reads, writes, readUnits, writeUnits, cpuMs].map(figure)];
+      { api, apiBytes, messages, sends, batches, reads, writes, readUnits, writeUnits, cpuMs }: Usage,
+    ) => [
+      name,
+      ...[api, apiBytes / 1000, messages, sends, batches, reads, writes, readUnits, writeUnits, cpuMs].map(figure),
+    ];
     printTable(
       [
         `${figure(clusters)} clusters`,
@@ -192,6 +207,7 @@ async function measure(clusters: number): Promise<Measured> {
         "API kB",
         "SQS messages",
         "SQS sends",
+        "Invocations",
         "DynamoDB reads",
         "writes",
         "read units",
@@ -218,6 +234,7 @@ async function measure(clusters: number): Promise<Measured> {
     return measured;
   } finally {
     await stack.stop();
+    await dynalite.stop();
   }
 }
 

@@ -7,8 +7,8 @@ import { sharingIndexedLists, type Versions } from "./indexed-lists.ts";
 import { mergingLists } from "./merged-lists.ts";
 import type { Clock, Cluster } from "./ports.ts";
 
-/** The parents of one child ask for it at nearly the same time, so a few are enough. */
-const REMEMBERED_GETS = 64;
+/** Passes ask for the same thing at nearly the same time, so a few are enough. */
+const REMEMBERED_READS = 64;
 
 /** Returns a function that gives the cluster as one look at a target should see it. Call that as the look begins. */
 export function sharingReads(
@@ -16,28 +16,41 @@ export function sharingReads(
   clock: Clock,
 ): (floors?: Versions, changed?: readonly Change[]) => Cluster {
   const listFor = sharingIndexedLists(cluster, clock, mergingLists(cluster, clock));
-  const gets = new LRUCache<string, { serial: number; answer: Promise<KubeObject | undefined> }>({
-    max: REMEMBERED_GETS,
-  });
+  const reads = new LRUCache<string, { serial: number; answer: Promise<unknown> }>({ max: REMEMBERED_READS });
   let sent = 0;
 
   return (floors = {}, changed = []) => {
     const sentBefore = sent;
+    const list = listFor(floors, changed);
+    /** A request that was sent after this look began is as good as its own. */
+    function share<T>(key: string, read: () => Promise<T>): Promise<T> {
+      const known = reads.get(key);
+      if (known && known.serial > sentBefore) return known.answer as Promise<T>;
+      const answer = read();
+      reads.set(key, { serial: ++sent, answer });
+      return answer;
+    }
     return {
       serves: (...args) => cluster.serves(...args),
       watch: (...args) => cluster.watch(...args),
       patch: (...args) => cluster.patch(...args),
       create: (...args) => cluster.create(...args),
       delete: (...args) => cluster.delete(...args),
-      list: listFor(floors, changed),
+      list(kind, options, visit) {
+        if (!options.namesOnly) return list(kind, options, visit);
+        const names = share(JSON.stringify([groupKindOf(kind), options]), async () => {
+          const objects: KubeObject[] = [];
+          return { objects, version: await list(kind, options, (object) => objects.push(object)) };
+        });
+        return names.then(({ objects, version }) => {
+          for (const object of objects) visit(object);
+          return version;
+        });
+      },
       get(kind, name, options) {
         if (!options?.shared) return cluster.get(kind, name, options);
         const key = `${groupKindOf(kind)} ${pathOf(name)} ${options.metadataOnly === true}`;
-        const known = gets.get(key);
-        if (known && known.serial > sentBefore) return known.answer;
-        const answer = cluster.get(kind, name, options);
-        gets.set(key, { serial: ++sent, answer });
-        return answer;
+        return share(key, () => cluster.get(kind, name, options));
       },
     };
   };

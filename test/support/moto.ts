@@ -32,7 +32,8 @@ export function emulatorPrograms(): Promise<string> {
   return condaPrograms("moto-5.1.22-node-24", "moto=5.1.22", "flask", "flask-cors", "nodejs=24");
 }
 
-export async function startMoto() {
+/** `dynamoEndpoint` serves DynamoDB in moto's place, whose every query reads the whole table. */
+export async function startMoto(dynamoEndpoint?: string) {
   const program = join(await emulatorPrograms(), "moto_server");
   const folder = mkdtempSync(join(tmpdir(), "rollcall-moto-"));
   const reaper = await startReaper(folder);
@@ -59,7 +60,8 @@ export async function startMoto() {
     };
     if (operation) requests.push(request);
     connections.set(caller, (connections.get(caller) ?? new Set()).add(incoming.socket));
-    const outgoing = forward({ host: "127.0.0.1", port, method, path, headers, agent: false }, async (answer) => {
+    const emulator = (service === "dynamodb" && dynamoEndpoint) || direct;
+    const outgoing = forward(emulator, { method, path, headers, agent: false }, async (answer) => {
       const bytes = await buffer(answer).catch(() => Buffer.alloc(0));
       if (operation && answer.statusCode === 200 && bytes.length > 0) request.output = JSON.parse(`${bytes}`);
       // moto closes every connection, which AWS does not.
@@ -93,7 +95,7 @@ export async function startMoto() {
     createStack,
     /** These two bypass the proxy. */
     sqs: new SQSClient(config),
-    dynamo: new DynamoDBClient(config),
+    dynamo: new DynamoDBClient({ ...config, endpoint: dynamoEndpoint ?? direct }),
     config,
     connectionsOf: (caller: string) => connections.get(caller)?.size ?? 0,
     /** For a process that should reach nothing but this emulator. */

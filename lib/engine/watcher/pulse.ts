@@ -4,13 +4,15 @@ import type { Clock } from "../ports.ts";
 
 /** Longer than a function may take over a message. */
 const BUSY_MS = 120_000;
+/** For what a predecessor has left, or its last messages. */
+const BUSY_AT_START_MS = 15_000;
 const IDLE_TICKS = 10;
 
 export class Pulse {
   #stirredAt: number;
 
   constructor(private readonly clock: Pick<Clock, "now">) {
-    this.#stirredAt = clock.now();
+    this.#stirredAt = clock.now() - BUSY_MS + BUSY_AT_START_MS;
   }
 
   /** Something has happened that may leave a timer or a mark. */

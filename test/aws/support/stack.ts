@@ -53,10 +53,10 @@ function withoutFunctions(resources: Json): Json {
 
 export async function startStack(
   parameters: Record<string, string>,
-  { crds, apiServerFlags = [] }: SandboxOptions = {},
+  { crds, apiServerFlags = [], dynamoEndpoint }: SandboxOptions & { dynamoEndpoint?: string } = {},
 ) {
   const programs = await emulatorPrograms();
-  const moto = await startMoto();
+  const moto = await startMoto(dynamoEndpoint);
   const { packaged, resources } = await packageStack(moto, parameters);
   await moto.createStack(STACK, withoutFunctions(resources));
   const eks = await startEks(CLUSTER, resources, join(tempFolder(), "webhook"), () => sandbox);

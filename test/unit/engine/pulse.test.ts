@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Pulse } from "../../../lib/engine/watcher/pulse.ts";
 
-/** A step that is offered once a second, after two idle minutes. */
+/** A step that is offered once a second, from 15 s after the start. */
 function idle() {
   let [nowMs, asked] = [0, 0];
   const pulse = new Pulse({ now: () => nowMs });
@@ -10,7 +10,7 @@ function idle() {
     asked++;
     return store.answer();
   });
-  nowMs = 120_000;
+  nowMs = 15_000;
   /** Resolves to how often the store was asked. */
   async function pass(seconds: number) {
     asked = 0;

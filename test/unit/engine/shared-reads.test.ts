@@ -72,3 +72,19 @@ test("a get serves the passes that had begun before it, and no later one", async
   put("x0", { parent: "other" });
   expect(await read(look())).toEqual({ parent: "other" });
 });
+
+test("a list of names serves the looks that began before it was sent, and no later one", async () => {
+  const { look, put, lists } = family(1);
+  async function namesFor(cluster: ReturnType<typeof look>) {
+    const names: string[] = [];
+    await cluster.list(kind, { metadataOnly: true, namesOnly: true }, ({ metadata }) => names.push(metadata.name));
+    return names;
+  }
+  const [first, second] = [look(), look()];
+  await namesFor(first);
+  put("z", {});
+
+  expect(await namesFor(second)).toEqual(["x0", "y0"]);
+  expect(await namesFor(look())).toEqual(["x0", "y0", "z"]);
+  expect(lists).toHaveBeenCalledTimes(2);
+});
