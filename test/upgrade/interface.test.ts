@@ -39,6 +39,20 @@ describe("the library", () => {
     expect(JSON.parse(read("package.json"))).toMatchObject({ bin, exports, engines });
   });
 
+  test("has rules that take no more arguments, and read a BundleDeployment alike", async () => {
+    const [old, present] = await load();
+    const needsMore = ["fleet", "hypershift", "kubefleet", "rollout"].flatMap((system) =>
+      Object.keys(old[system]).filter((name) => present[system][name].length > old[system][name].length),
+    );
+    const objects = estate().filter(({ kind }) => kind === "BundleDeployment");
+    const readBy = ({ fleet }) =>
+      objects.map((item) => fleet.bundleDeploymentSchema.parse(item)).map(fleet.deploymentOf);
+
+    expect(needsMore).toEqual([]);
+    expect(readBy(old).some(({ resources }) => resources.length > 0)).toBe(true);
+    expect(readBy(present)).toMatchObject(readBy(old));
+  });
+
   test("has every type", async () => {
     const project = tempFolder();
     const tsc = (...args: string[]) =>

@@ -2,7 +2,7 @@
 import { type Ref, refTo } from "../../core/objects.ts";
 import { findCondition } from "../../core/schema.ts";
 import { GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
-import type { BundleDeployment, Modified, NonReady, ResourceCounts, ResourceId } from "./schemas.ts";
+import type { BundleDeployment, LeanDeployment, Modified, NonReady, ResourceCounts, ResourceId } from "./schemas.ts";
 
 /** Worst first. Pending is a target that has no BundleDeployment yet. */
 export const STATES = ["ErrApplied", "WaitApplied", "Modified", "OutOfSync", "Pending", "NotReady", "Ready"] as const;
@@ -25,7 +25,13 @@ export interface Deployment {
   readonly counts: ResourceCounts;
 }
 
-export function deploymentOf(object: BundleDeployment, resources: readonly ResourceId[]): Deployment {
+type Parsed = BundleDeployment | LeanDeployment;
+
+export function deploymentOf(object: BundleDeployment): Deployment {
+  return deploymentWith(object, object.status.resources);
+}
+
+export function deploymentWith(object: Parsed, resources: readonly ResourceId[]): Deployment {
   const { namespace, name, uid, labels } = object.metadata;
   const { modifiedStatus, nonReadyStatus, incompleteState, resourceCounts } = object.status;
   return {
@@ -44,11 +50,11 @@ export function deploymentOf(object: BundleDeployment, resources: readonly Resou
   };
 }
 
-export function isApplied({ spec, status }: BundleDeployment): boolean {
+export function isApplied({ spec, status }: Parsed): boolean {
   return status.appliedDeploymentID === spec.deploymentID;
 }
 
-function stateOf(object: BundleDeployment): State {
+function stateOf(object: Parsed): State {
   const { spec, status } = object;
   if (!isApplied(object))
     return findCondition(status.conditions, "Deployed")?.status === "False" ? "ErrApplied" : "WaitApplied";
@@ -57,7 +63,7 @@ function stateOf(object: BundleDeployment): State {
   return status.nonModified ? "Ready" : "Modified";
 }
 
-function messageOf(object: BundleDeployment): string {
+function messageOf(object: Parsed): string {
   const types = isApplied(object) ? ["Deployed", "Installed", "Monitored"] : ["Deployed", "Monitored"];
   return types.map((type) => findCondition(object.status.conditions, type)?.message).find(Boolean) ?? "";
 }

@@ -6,7 +6,7 @@ import { fleetFailure, hasOwnPartitions, type Partitioned, partitionedOf } from 
 import { type Chart, chartOf } from "./chart.ts";
 import type { ClusterDeployment } from "./cluster.ts";
 import { changedAt, failedConditions } from "./conditions.ts";
-import { type Deployment, deploymentOf, ownerOf } from "./deployment.ts";
+import { type Deployment, deploymentWith, ownerOf } from "./deployment.ts";
 import type { Member } from "./group.ts";
 import { COMMIT, LABELS } from "./kinds.ts";
 import { oncePerObject } from "./once.ts";
@@ -31,13 +31,13 @@ export type DeploymentEntry = Deployment & Reported;
 const deploymentEntries = new WeakMap<KubeObject, DeploymentEntry>();
 
 export const deploymentEntry: (raw: KubeObject) => DeploymentEntry = oncePerObject((raw) => {
-  const object = parseObject(schemas.bundleDeployment, raw);
+  const object = parseObject(schemas.leanDeployment, raw);
   const { name, labels } = object.metadata;
   const bundlePath = pathOf({ namespace: labels[LABELS.bundleNamespace], name: labels[LABELS.bundle] || name });
   const resources =
     resourcesLike(bundlePath, (raw.status as Fields | null | undefined)?.resources) ??
     parseObject(schemas.deployedResources, raw).status.resources;
-  const deployment = deploymentOf(object, resources);
+  const deployment = deploymentWith(object, resources);
   const revision = labels[COMMIT] ?? (labels[LABELS.helmOp] ? object.spec.options.helm.version : "");
   const report = reportOf(object, deployment);
   return Object.assign(deployment, report, sharedWithSiblings(bundlePath, deployment), { bundlePath, revision });

@@ -8,11 +8,11 @@ import type { Imitation } from "../../core/upstream.ts";
 import { groupBy, isFields, sameValue, sortBy } from "../../core/values.ts";
 import { storedDeployments } from "./all-deployments.ts";
 import { bundleStatus } from "./bundle.ts";
-import { deploymentOf, ownerOf, STATES } from "./deployment.ts";
+import { deploymentWith, ownerOf, STATES } from "./deployment.ts";
 import { BUNDLE, CLUSTER, CLUSTER_GROUP, GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
 import { laggingCluster, laggingGroup } from "./lag.ts";
 import { readyCondition, withReady } from "./ready.ts";
-import { anyObject, bundle, bundleDeployment, conditioned, member } from "./schemas.ts";
+import { anyObject, bundle, conditioned, leanDeployment, member } from "./schemas.ts";
 import type { Rollup } from "./summary.ts";
 
 function itemsOf(list: unknown): Fields[] {
@@ -29,13 +29,13 @@ function identityOf({ apiVersion, kind, namespace, name }: Fields): string {
 
 /** Undefined if no deployment of the Bundle is held back, so that the quirk makes no difference. */
 async function asIfReleased(object: KubeObject, reader: ObjectReader): Promise<Rollup | undefined> {
-  const all = await storedDeployments(object, reader, bundleDeployment);
+  const all = await storedDeployments(object, reader, leanDeployment);
   if (all.every(({ spec }) => spec.deploymentID === spec.stagedDeploymentID)) return undefined;
   const released = all.map((item) => ({ ...item, spec: { ...item.spec, deploymentID: item.spec.stagedDeploymentID } }));
   // Only the resource key would need their resources.
   return bundleStatus(
     parseObject(bundle, object),
-    released.map((item) => deploymentOf(item, [])),
+    released.map((item) => deploymentWith(item, [])),
     0,
   );
 }
@@ -59,8 +59,8 @@ const stagedAsWanted: Imitation["imitate"] = async ({ actual, reader, status }) 
 };
 
 const readyIfAny: Imitation["imitate"] = async ({ actual, reader }) => {
-  const ready = (await storedDeployments(actual, reader, bundleDeployment)).filter(
-    (item) => deploymentOf(item, []).state === "Ready",
+  const ready = (await storedDeployments(actual, reader, leanDeployment)).filter(
+    (item) => deploymentWith(item, []).state === "Ready",
   );
   const owners = groupBy(
     ready.flatMap(({ raw }) => ownerOf(raw.metadata.labels) ?? []),

@@ -76,29 +76,42 @@ const resourceCounts = struct({
 });
 export type ResourceCounts = z.output<typeof resourceCounts>;
 
-/** But for its resources, which are most of it, and mostly those of its siblings. */
+const deploymentIds = { deploymentID: text, stagedDeploymentID: text };
+const agentReport = {
+  appliedDeploymentID: text,
+  ready: flag,
+  nonModified: flag,
+  incompleteState: flag,
+  modifiedStatus: listOf(modified),
+  nonReadyStatus: listOf(nonReady),
+  resourceCounts,
+};
+
+/** All that a status reads of one. The library publishes it. */
 export const bundleDeployment = z.object({
   metadata,
+  spec: struct(deploymentIds),
+  status: struct({
+    ...agentReport,
+    conditions: listOf(z.object({ type: z.string(), status: word, message: word })),
+    resources: listOf(resourceId),
+  }),
+});
+export type BundleDeployment = z.output<typeof bundleDeployment>;
+
+/** What a status and a verdict read of one, but for its resources, which are most of it and mostly its siblings'. */
+export const leanDeployment = z.object({
+  metadata,
   spec: struct({
-    deploymentID: text,
-    stagedDeploymentID: text,
+    ...deploymentIds,
     paused: flag,
     offSchedule: flag,
     waitingForValues: flag,
     options: struct({ helm: struct({ version: text }) }),
   }),
-  status: struct({
-    appliedDeploymentID: text,
-    ready: flag,
-    nonModified: flag,
-    incompleteState: flag,
-    conditions,
-    modifiedStatus: listOf(modified),
-    nonReadyStatus: listOf(nonReady),
-    resourceCounts,
-  }),
+  status: struct({ ...agentReport, conditions }),
 });
-export type BundleDeployment = z.output<typeof bundleDeployment>;
+export type LeanDeployment = z.output<typeof leanDeployment>;
 
 export const deployedResources = z.object({ status: struct({ resources: listOf(resourceId) }) });
 

@@ -5,7 +5,7 @@ import type { Cause, Standing } from "../../core/verdict.ts";
 import { changedAt } from "./conditions.ts";
 import { type Deployment, isApplied, type State } from "./deployment.ts";
 import { driftOf, resourceName } from "./ready.ts";
-import type { BundleDeployment, Modified, NonReady } from "./schemas.ts";
+import type { LeanDeployment, Modified, NonReady } from "./schemas.ts";
 import { withoutSecrets } from "./secrets.ts";
 
 const HEALTH: Readonly<Record<State, Health>> = {
@@ -54,14 +54,14 @@ function resourceCauses({ modifiedStatus, nonReadyStatus, incomplete }: Deployme
   return incomplete ? [...causes, CUT_SHORT] : causes;
 }
 
-function holdOf({ paused, offSchedule, waitingForValues }: BundleDeployment["spec"]): string | undefined {
+function holdOf({ paused, offSchedule, waitingForValues }: LeanDeployment["spec"]): string | undefined {
   if (waitingForValues) return "Fleet cannot read its Helm values, and holds it back";
   if (paused) return "its bundle or its cluster is paused";
   return offSchedule ? "its cluster's schedule allows no deployment now" : undefined;
 }
 
 /** Why a deployment that Fleet counts as Ready is not. */
-function doubtOf({ metadata, spec, status }: BundleDeployment): (Standing & { from?: Condition }) | undefined {
+function doubtOf({ metadata, spec, status }: LeanDeployment): (Standing & { from?: Condition }) | undefined {
   // Fleet marks these two when the agent cannot check the resources, or has gone offline.
   const unchecked = status.conditions.find(
     ({ type, status }) => (type === "Monitored" || type === "Ready") && (status === "False" || status === "Unknown"),
@@ -82,7 +82,7 @@ export interface Report {
   readonly since: string;
 }
 
-export function reportOf(object: BundleDeployment, deployment: Deployment): Report {
+export function reportOf(object: LeanDeployment, deployment: Deployment): Report {
   const { conditions } = object.status;
   const { state } = deployment;
   // A condition that is well again may keep its old words.
