@@ -167,21 +167,25 @@ async function measure(clusters: number): Promise<Measured> {
     const rollout = await count("rollout", async () => {
       for (const ready of [false, true]) await setReady(deployments.slice(0, clusters), ready);
     });
-    const recheck = await mean("recheck", async (sample) => {
-      const target = refOf(fleet.cluster(`c${sample}`));
-      await setRecheck(store, { system: "fleet-status", target, at: Date.now(), rebuild: false });
-      await sleep(STILL_MS);
-    });
-    const busyMinute = await count("busy", () => sleep(60_000), true);
-    await sleep(60_000);
-    const quiet = await count("quiet", () => sleep(QUIET_MINUTES * 60_000), true);
     const memory = `watcher ${figure(peakMiB(watcher.pid))} MiB`;
-    const handover = await count("handover", relieve);
-    const both = await count("resync", async () => {
+    const resync = async (): Promise<void> => {
       const mark = moto.requests.length;
       await relieve({ resyncAt: 0 });
       while (moto.requests.slice(mark).every(({ action }) => !action.includes("SendMessage"))) await sleep(200);
+    };
+    // The first one after a rollout also rewrites ledgers, which an idle hub's does not.
+    await count("first resync", resync);
+    const both = await count("resync", resync);
+    const handover = await count("handover", relieve);
+    // These follow a handover, so that the next one falls into none of them.
+    await sleep(15_000);
+    const quiet = await count("quiet", () => sleep(QUIET_MINUTES * 60_000), true);
+    const recheck = await mean("recheck", async (sample) => {
+      const target = refOf(fleet.cluster(`c${sample}`));
+      await setRecheck(store, { system: "fleet-status", target, at: Date.now(), rebuild: false });
+      await sleep(3 * STILL_MS);
     });
+    const busyMinute = await count("busy", () => sleep(60_000), true);
     const measured = {
       change,
       checkIn,
