@@ -1,8 +1,9 @@
 // What one worker's passes have lately read or written. A copy is only handed to a pass that names its very
-// resourceVersion, so a worker that has none reads more, and comes to the same result.
+// resourceVersion or digest, so a worker that has none reads more, and comes to the same result.
 import { LRUCache } from "lru-cache";
 import { type KubeObject, keyOf, type Ref, refOf } from "../core/objects.ts";
 import type { Change, RecentObjects } from "../core/system.ts";
+import { digestOf } from "./digest.ts";
 import type { Clock } from "./ports.ts";
 
 /** Longer than any hold in the watcher. After an etcd restore the same versions are given out again. */
@@ -24,7 +25,7 @@ function objectOf({ content }: Copy): KubeObject {
 
 export class Recent implements RecentObjects {
   readonly #children = new LRUCache<string, Copy>({ max: KEPT_CHILDREN });
-  readonly #targets = new LRUCache<string, Copy>({ maxSize: KEPT_TARGET_BYTES });
+  readonly #targets = new LRUCache<string, Copy & { readonly digest: string }>({ maxSize: KEPT_TARGET_BYTES });
 
   constructor(private readonly clock: Pick<Clock, "now">) {}
 
@@ -32,10 +33,12 @@ export class Recent implements RecentObjects {
     this.#children.set(keyOf(refOf(object)), this.#copy(object, object));
   }
 
-  keepTarget(object: KubeObject): void {
-    const key = keyOf(refOf(object));
+  /** Returns the copy's digest. Its version would not do: a restored etcd gives that to other content. */
+  keepTarget(object: KubeObject): string {
     const json = Buffer.from(JSON.stringify(object));
-    this.#targets.set(key, this.#copy(object, json), { size: json.length });
+    const digest = digestOf(json);
+    this.#targets.set(keyOf(refOf(object)), { ...this.#copy(object, json), digest }, { size: json.length });
+    return digest;
   }
 
   has(change: Change): boolean {
@@ -48,9 +51,9 @@ export class Recent implements RecentObjects {
   }
 
   /** However old it is, so the caller must prove that it still holds. */
-  findTarget(target: Ref, version: string): KubeObject | undefined {
+  findTarget(target: Ref, digest: string): KubeObject | undefined {
     const copy = this.#targets.get(keyOf(target));
-    return copy?.version === version ? objectOf(copy) : undefined;
+    return copy?.digest === digest ? objectOf(copy) : undefined;
   }
 
   #copy({ metadata }: KubeObject, content: Copy["content"]): Copy {

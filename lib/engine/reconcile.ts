@@ -179,10 +179,10 @@ class TargetPass {
 
   /** The target as the last pass has left it, if this worker has that, and no message says that it has changed. */
   #presumedTarget(changed: readonly Change[]): KubeObject | undefined {
-    const { version } = this.#state;
+    const { left } = this.#state;
     const isNews = (change: Change): boolean =>
-      keyOf(change) === keyOf(this.target) && change.resourceVersion !== version;
-    return version && !changed.some(isNews) ? this.context.recent.findTarget(this.target, version) : undefined;
+      keyOf(change) === keyOf(this.target) && change.resourceVersion !== left?.version;
+    return left && !changed.some(isNews) ? this.context.recent.findTarget(this.target, left.digest) : undefined;
   }
 
   async #isCurrent({ metadata }: KubeObject): Promise<boolean> {
@@ -234,7 +234,7 @@ class TargetPass {
     Object.assign(this.#outcome, { findings: plan.findings, yielded, archived, shed, wakeAt });
     const written = result.responses.get(keyOf(target));
     const latest = this.reconciler.optimistic ? (written ?? this.#look?.object) : undefined;
-    if (latest) this.context.recent.keepTarget(latest);
+    const left = latest && { version: latest.metadata.resourceVersion, digest: this.context.recent.keepTarget(latest) };
     if (wakeAt !== undefined) await setTimer(store, { system, target, at: wakeAt, rebuild: false });
     const remembered = rememberBoth(plan, await this.#journal(written));
     const incomplete = plan.retry ?? result.refusal;
@@ -247,7 +247,7 @@ class TargetPass {
     state.pages = await checkpoints.save(this.#partition, state.pages, checkpoint, remembered.checkpoint, clock.now());
     if (this.reconciler.ignoresEcho) state.echo = written?.metadata.resourceVersion ?? state.echo;
     // Where nothing is ever written, only a read could prove a copy current.
-    state.version = state.echo && latest?.metadata.resourceVersion;
+    state.left = state.echo ? left : undefined;
     await recordTrouble(store, { system, target, shed, leftAlone: plan.leftAlone }, state, clock.now());
     // A stalled worker's messages come again, and their pass overtakes it. So a resync that has found nothing need not.
     const isRoutine =

@@ -27,8 +27,8 @@ const stateSchema = z.object({
   pages: z.record(z.string(), z.object({ digest: z.string(), value: z.unknown().optional() })).optional(),
   /** The resourceVersion that our last write gave the target. */
   echo: z.string().optional(),
-  /** The target's resourceVersion when the last pass ended, if the next may start from a copy of it. */
-  version: z.string().optional(),
+  /** The target as the last pass has left it, if the next may start from a copy of that. */
+  left: z.object({ version: z.string().optional(), digest: z.string() }).optional(),
   /** As the last plan gave it. */
   covers: z.record(z.string(), z.string()).optional(),
   /** By kind, the version of the shared list that the last pass used. */
@@ -80,7 +80,7 @@ export function hasOnlyAged(before: TargetState, after: TargetState, { pageHasOn
     Object.entries(a).every(([key, value]) => b[key] !== undefined && holds(value, b[key]));
   // After an etcd restore the stored versions lie in the future, and must be replaced.
   const isNoNewer = (a: string, b: string): boolean => !isNewer(a, b);
-  const rest = ({ pages, covers, listed, version, ...others }: TargetState): object => others;
+  const rest = ({ pages, covers, listed, left, ...others }: TargetState): object => others;
   return (
     sameValue(rest(before), rest(after)) &&
     pairsHold(before.covers, after.covers, isNoNewer) &&

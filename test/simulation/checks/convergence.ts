@@ -17,15 +17,19 @@ const RECHECKS = "timers/by-time";
 async function rest({ world, network, installation }: Machinery, partitions = ["timers"]): Promise<void> {
   const { time, store, counts } = world;
   const activity = () => [counts.write, counts.message, counts["state saved"]].join();
+  const timersSet = async () =>
+    (await Promise.all(partitions.map((partition) => store.query(partition))))
+      .flat()
+      .map(({ value }: Json) => value.at);
   for (let round = 0; round < MAX_ROUNDS && !world.violation; round++) {
-    const before = activity();
+    const [before, timersBefore] = [activity(), await timersSet()];
     await time.pass(QUIET_MS);
     if (activity() !== before || installation.inWork > 0 || network.lateMessages > 0) continue;
     if ((await store.query(MARKS)).length > 0) continue;
-    const items = await Promise.all(partitions.map((partition) => store.query(partition)));
-    const timers = items.flat().map(({ value }: Json) => value.at);
-    if (timers.length === 0) return;
-    time.leap(Math.max(0, Math.min(...timers) - time.now()));
+    const timers = await timersSet();
+    if (timers.length > 0) time.leap(Math.max(0, Math.min(...timers) - time.now()));
+    // In one process, the pass of a timer that has only just been swept shows in no count yet.
+    else if (timersBefore.length === 0) return;
   }
   world.violate("convergence", "it never comes to rest");
 }

@@ -131,6 +131,23 @@ test.each([
   expect(await ready(bundle)).toBe(right);
 });
 
+test("a parent's copy is not taken for what a restored etcd has stored under the same version", async () => {
+  const { cluster, deliver, change, ready } = await warmWorker();
+  const backup = cluster.version;
+  await deliver([bundle], await change(child, readiness(false)));
+  const reused = cluster.version;
+  cluster.restore(backup);
+  await change(child, readiness(true, 3));
+  await change(bundle, { status: { summary: { ready: 10, notReady: 0, pending: 0 }, note: "restored" } });
+  expect(cluster.version).toBe(reused);
+  await deliver([bundle], { rebuild: true, cold: true });
+
+  const requests = await deliver([bundle], await change(child, readiness(false)));
+
+  expect(requests).toContain("get Bundle");
+  expect(await ready(bundle)).toBe(9);
+});
+
 const isWrite = (request: string) => /^(put|delete|patch)/.test(request);
 const ROUTINE = { rebuild: true, routine: true };
 
