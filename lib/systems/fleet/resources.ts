@@ -39,9 +39,9 @@ export function identityOf({ apiVersion, kind, namespace, name }: Detail): strin
   return JSON.stringify([apiVersion ?? "", kind ?? "", namespace ?? "", name ?? ""]);
 }
 
-/** `deployments` are ordered by uid. */
+/** `deployments` are ordered by cluster, and then by uid. */
 export function resourcesOf(deployments: readonly Deployment[]): Resource[] {
-  const rows = tabulate(sortBy(deployments, ({ cluster }) => cluster));
+  const rows = tabulate(deployments);
   let bytes = 0;
   const resources = sortBy(rows, (row) => `${row.kind}${row.apiVersion} ${row.namespace}/${row.name}`)
     .reverse()

@@ -33,9 +33,15 @@ function byUid<T extends Name & { readonly uid: string }>(items: readonly T[]): 
   return sortBy(items, ({ uid }) => uid, pathOf);
 }
 
+/** A summary only counts the ready ones, so they need no order. */
+function unreadyFirst<T extends Deployment>(deployments: readonly T[]): T[] {
+  const unready = byUid(deployments.filter(({ state }) => state !== "Ready"));
+  return unready.concat(deployments.filter(({ state }) => state === "Ready"));
+}
+
 /** Those whose messages or details the status copies. */
 export function quotedDeployments<T extends Deployment>(unordered: readonly T[]): T[] {
-  const deployments = byUid(unordered);
+  const deployments = unreadyFirst(unordered);
   const worst = worstState(summarize(deployments, ({ name }) => name));
   return [...listedOf(deployments), ...deployments.filter(({ state }) => state === worst).slice(0, 1)];
 }
@@ -70,13 +76,16 @@ function sourceStatus(
   nowMs: number,
   shownState?: string,
 ): SourceRollup {
-  const deployments = byUid(unordered);
+  const deployments = unreadyFirst(unordered);
   const summary = summarize(deployments, ({ name }) => name);
   const worst = worstState(summary);
   const message = deployments.find(({ state }) => state === worst)?.message;
-  const clusters = [...groupBy(deployments, ({ cluster }) => cluster)];
+  const clusters = sortBy(
+    groupBy(deployments, ({ cluster }) => cluster),
+    ([id]) => id,
+  );
   const labelled = clusters.filter(([id]) => !id.startsWith("/") && !id.endsWith("/"));
-  const resources = resourcesOf(deployments);
+  const resources = resourcesOf(clusters.flatMap(([, onCluster]) => byUid(onCluster)));
   const fields = {
     summary: storedSummary(summary),
     display: omitEmpty({
