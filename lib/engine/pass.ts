@@ -19,6 +19,8 @@ export interface Look {
   /** Undefined if the target does not exist. */
   readonly object: KubeObject | undefined;
   readonly reader: Reader;
+  /** Resolves once the changed children that were read ahead have come. */
+  readonly readAhead: Promise<unknown>;
   /** From now on, a `get` or `list` that the reader has made before is answered as it was then. */
   reuseReads(): void;
 }
@@ -33,15 +35,20 @@ export async function lookAt(
   presumed?: KubeObject,
 ): Promise<Look> {
   const { reader, reuseReads } = recordingReader(createReader(cluster));
-  for (const childKind of checkpoint ? getsChanged : []) {
+  const reads = (checkpoint ? getsChanged : []).map((childKind) => {
     const [child, ...others] = changed.filter((change) => change.kind === childKind.kind);
+    if (!child || others.length > 0 || recent?.has(child)) return undefined;
     // `gather` is given this same answer, or this same failure.
-    if (child && others.length === 0 && !recent?.has(child))
-      cluster.get(childKind, child, { shared: true }).catch(() => undefined);
-  }
+    return cluster.get(childKind, child, { shared: true }).catch(() => undefined);
+  });
   const archived = (collection: string): Promise<Map<string, unknown>> => readArchive(store, collection);
   const object = presumed ?? (await cluster.get(kind, target));
-  return { object, reader: { ...reader, checkpoint, changed, archived, recent }, reuseReads };
+  return {
+    object,
+    reader: { ...reader, checkpoint, changed, archived, recent },
+    readAhead: Promise.all(reads),
+    reuseReads,
+  };
 }
 
 /** Gathers and decides, changing nothing. Undefined if the target does not exist. */

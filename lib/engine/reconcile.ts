@@ -21,7 +21,7 @@ import { type Look, lookAt, planFrom } from "./pass.ts";
 import { type Clock, type Cluster, failedWith, type Incoming, type Store } from "./ports.ts";
 import type { Recent } from "./recent.ts";
 import type { Selection } from "./selection.ts";
-import { courtesyMs } from "./size.ts";
+import { courtesyMs, hasManyChildren } from "./size.ts";
 import {
   dropState,
   hasOnlyAged,
@@ -159,6 +159,7 @@ class TargetPass {
       this.#look = undefined;
       const sources = { ...this.context, cluster };
       this.#look = await lookAt(this.reconciler, this.target, sources, latest, changed, presumed);
+      if (hasManyChildren(this.#state)) await this.#letOthersWrite(this.#look);
       const plan = await planFrom(this.reconciler, this.#look, this.context.clock);
       if (!plan) return undefined;
       try {
@@ -175,6 +176,12 @@ class TargetPass {
       presumed = undefined;
       cluster = this.context.sharedCluster(this.#listed, changed);
     }
+  }
+
+  /** The parents of a child are handed one read of it at the same moment, and no request leaves while one computes. */
+  async #letOthersWrite({ readAhead }: Look): Promise<void> {
+    await readAhead;
+    await this.context.clock.sleep(1);
   }
 
   /** The target as the last pass has left it, if this worker has that, and no message says that it has changed. */
