@@ -1,4 +1,5 @@
 // A Bundle's status: one entry for each cluster that it targets.
+import { isDeepStrictEqual } from "node:util";
 import { type Fields, type Name, pathOf } from "../../core/objects.ts";
 import { findCondition } from "../../core/schema.ts";
 import { omitEmpty, sortBy } from "../../core/values.ts";
@@ -74,8 +75,11 @@ export function bundleStatus(
     ...deployments,
     ...pending.clusters.map((cluster) => ({ cluster, state: "Pending" as const })),
   ];
+  // A summary names only what is not ready, so the rest needs no order.
+  const unready = byCluster(targets.filter(({ state }) => state !== "Ready"));
   const summary: Summary = {
-    ...summarize(byCluster(targets), ({ cluster }) => cluster),
+    ...summarize(unready, ({ cluster }) => cluster),
+    ready: targets.length - unready.length,
     pending: pending.count,
     desiredReady: deployments.length + pending.count,
   };
@@ -91,7 +95,10 @@ export function bundleStatus(
 
 /** Each deployed resource once, in the order of first appearance. */
 export function resourceKey(deployments: readonly Deployment[]): Fields[] {
-  const isUniform = deployments.every(({ resources }) => resources === deployments[0]?.resources);
-  const lists = new Set((isUniform ? deployments : byCluster(deployments)).map(({ resources }) => resources));
-  return [...new Map([...lists].flat().map((item) => [identityOf(item), item])).values()].map(omitEmpty);
+  const listsOf = (items: readonly Deployment[]) => [...new Set(items.map(({ resources }) => resources))];
+  // Most often every cluster has the same resources, and the clusters then need no sorting.
+  const found = listsOf(deployments);
+  const isUniform = found.every((list) => isDeepStrictEqual(list, found[0]));
+  const lists = isUniform ? found.slice(0, 1) : listsOf(byCluster(deployments));
+  return [...new Map(lists.flat().map((item) => [identityOf(item), item])).values()].map(omitEmpty);
 }

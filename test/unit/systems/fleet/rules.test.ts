@@ -101,6 +101,13 @@ describe("a Bundle", () => {
     expect(status.resourceKey).toEqual([config("config0"), config("config1")]);
   });
 
+  test("orders its resources by the first cluster that has them, whichever deployment is read first", async () => {
+    const having = (name: string, ...list: string[]) => web(name, { status: { resources: list.map(config) } });
+    const deployments = [having("c2", "z", "b", "y"), having("c0", "b", "a"), having("c1", "y", "a")];
+    for (const order of [deployments, deployments.toReversed()])
+      expect((await statusOf(bundle("web"), ...order)).resourceKey).toEqual(["b", "a", "y", "z"].map(config));
+  });
+
   test.each([
     ["automatic partitions", {}, 3],
     ["partitions that may overlap", { rolloutStrategy: { partitions: [{}] } }, 1],
