@@ -14,8 +14,13 @@ const CROWD = 8;
 
 /** Whether a message may be about more than the echo of its target's last write. */
 function isNews({ body, group }: Outgoing): boolean {
-  const { changed } = decodeMessage(body);
-  return changed.length !== 1 || changed.some((change) => keyOf(change) !== group);
+  try {
+    const { changed } = decodeMessage(body);
+    return changed.length !== 1 || changed.some((change) => keyOf(change) !== group);
+  } catch {
+    // The worker reports a malformed message. A failed send would hold up every other target's too.
+    return true;
+  }
 }
 
 /** One system's passes that wait to write to the journal. No pass waits while its target has more to do. */

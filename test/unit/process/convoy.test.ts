@@ -22,7 +22,7 @@ async function arriving(passes: number) {
     await convoy.before({ send: async () => {} }).send(encodeMessage("fleet", message));
     await time.pass(0);
   }
-  return { time, stop, through, send };
+  return { time, stop, through, send, convoy };
 }
 
 test("the first seven do not wait, and the others at most a second", async () => {
@@ -43,6 +43,17 @@ test("news ends its target's wait, and the echo of a write does not", async () =
   await send(9, { kind: "BundleDeployment", namespace: "c9", name: "web" });
 
   expect(through.slice(7)).toEqual([9]);
+});
+
+test("a malformed message goes on to the worker, and so do those sent with it", async () => {
+  const { convoy } = await arriving(0);
+  const messages = ["not a number", "5"].flatMap((resourceVersion, n) =>
+    encodeMessage("fleet", { target: targetOf(n), rebuild: false, changed: [{ ...targetOf(n), resourceVersion }] }),
+  );
+  const sent: unknown[] = [];
+  await convoy.before({ send: async (batch) => void sent.push(...batch) }).send(messages);
+
+  expect(sent).toEqual(messages);
 });
 
 test("a shutdown ends every wait", async () => {
