@@ -1,8 +1,9 @@
 // What `rollcall run --write` runs, with the journal or without: the program itself has no switch for it.
 // Usage: node --import tsx bench/journal-subject.ts KUBECONFIG STATE with|without
-import { connect } from "../lib/cli/connect.ts";
-import { logReport } from "../lib/cli/log.ts";
-import { openStore } from "../lib/cli/store.ts";
+
+import { logReport } from "../lib/cli/print/log.ts";
+import { connect } from "../lib/cli/wiring/connect.ts";
+import { openStore } from "../lib/cli/wiring/store.ts";
 import { systemClock } from "../lib/engine/clock.ts";
 import { select } from "../lib/engine/selection.ts";
 import { stopSignal } from "../lib/process/lifetime.ts";

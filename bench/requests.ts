@@ -6,7 +6,7 @@ import { GetQueueAttributesCommand } from "@aws-sdk/client-sqs";
 import pLimit from "p-limit";
 import { refOf } from "../lib/core/objects.ts";
 import { timestamp } from "../lib/core/values.ts";
-import { setRecheck } from "../lib/engine/timers.ts";
+import { setRecheck } from "../lib/engine/state/timers.ts";
 import { STACK, startStack } from "../test/aws/support/stack.ts";
 import { tempFile } from "../test/support/cli.ts";
 import { startDynalite } from "../test/support/dynalite.ts";

@@ -4,17 +4,17 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { keyOf, type Ref } from "../core/objects.ts";
 import type { Part, Reconciler, System } from "../core/system.ts";
 import { upsert } from "../core/values.ts";
-import { Checkpoints } from "./checkpoints.ts";
 import type { JournalSettings } from "./journal/in-pass.ts";
 import { sharingHeads } from "./journal/shared-heads.ts";
 import { decodeMessage } from "./message.ts";
+import { type PassOutcome, type Received, reconcile } from "./pass/reconcile.ts";
+import { outcomeReporter } from "./pass/reports.ts";
 import type { Clock, Cluster, Incoming, Reporter, Store } from "./ports.ts";
-import { Recent } from "./recent.ts";
-import { type PassOutcome, type Received, reconcile } from "./reconcile.ts";
-import { outcomeReporter } from "./reports.ts";
+import { Recent } from "./read/recent.ts";
+import { sharingReads } from "./read/shared-reads.ts";
 import { reconcilersOf, type Selection, selectedParts } from "./selection.ts";
-import { sharingReads } from "./shared-reads.ts";
 import { untilAborted } from "./signals.ts";
+import { Checkpoints } from "./state/checkpoints.ts";
 import { RENEWAL, renewLease } from "./takeover/renewal.ts";
 
 export interface WorkerOptions {

@@ -1,7 +1,7 @@
 import type { Kind } from "../core/objects.ts";
 import type { System } from "../core/system.ts";
-import { servedWatches } from "../engine/discovery.ts";
 import { type Cluster, failedWith } from "../engine/ports.ts";
+import { servedWatches } from "../engine/read/discovery.ts";
 import { type Selection, selectedParts } from "../engine/selection.ts";
 
 /**

@@ -7,7 +7,7 @@ import { loadAll } from "js-yaml";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createDynamoStore } from "../../lib/adapters/aws/dynamo-store.ts";
 import { systemClock } from "../../lib/engine/clock.ts";
-import { recordTrouble } from "../../lib/engine/trouble.ts";
+import { recordTrouble } from "../../lib/engine/state/trouble.ts";
 import { Lease } from "../../lib/engine/watcher/lease.ts";
 import { type CliOptions, runCli, spawnCli, tempFile, tempFolder } from "../support/cli.ts";
 import { startDynalite } from "../support/dynalite.ts";

@@ -1,7 +1,7 @@
 import { SnapshotCluster } from "../../lib/adapters/memory/snapshot-cluster.ts";
 import type { Judge, Viewpoint } from "../../lib/core/judge.ts";
 import { isKind } from "../../lib/core/objects.ts";
-import { createReader } from "../../lib/engine/reader.ts";
+import { createReader } from "../../lib/engine/read/reader.ts";
 import { judgeObject } from "../../lib/engine/verdicts.ts";
 import type { Json } from "./sandbox.ts";
 

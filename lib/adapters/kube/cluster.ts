@@ -1,6 +1,6 @@
 // The Cluster port on a real API server.
 import { describe, type Kind, type KubeObject, type Name, refTo, resourceOf } from "../../core/objects.ts";
-import { FIELD_MANAGER } from "../../engine/owned.ts";
+import { FIELD_MANAGER } from "../../engine/pass/owned.ts";
 import { type Cluster, ClusterError, failedWith, type ListOptions } from "../../engine/ports.ts";
 import { asEvent, asListMeta, asObject, asResourceNames, asRow } from "./answers.ts";
 import { failure, refusalOf, refusesCredentials, type Status } from "./failures.ts";

@@ -2,8 +2,8 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { keyOf } from "../../core/objects.ts";
 import type { Roll } from "../../engine/journal/roll.ts";
+import type { PassOutcome } from "../../engine/pass/reconcile.ts";
 import type { Clock, Report, Reporter } from "../../engine/ports.ts";
-import type { PassOutcome } from "../../engine/reconcile.ts";
 import { registerFleetMetrics } from "./fleet-metrics.ts";
 
 /** By the report that each counts. */

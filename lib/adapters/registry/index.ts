@@ -5,7 +5,7 @@ import * as z from "zod";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { systemClock } from "../../engine/clock.ts";
 import type { Clock, Store } from "../../engine/ports.ts";
-import { CACHE_TTL_MS } from "../../engine/state.ts";
+import { CACHE_TTL_MS } from "../../engine/state/state.ts";
 import { isStorable, type Release } from "../../systems/hypershift/kinds.ts";
 import type { Registry } from "../../systems/hypershift/release.ts";
 import { Unavailable } from "./http.ts";

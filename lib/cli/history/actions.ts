@@ -10,10 +10,10 @@ import {
   isEmpty,
   readContents,
 } from "../../views/history/transfer.ts";
-import { say } from "../log.ts";
-import { printJson, printLines } from "../output.ts";
-import { loadSystems } from "../services.ts";
-import { openStore } from "../store.ts";
+import { say } from "../print/log.ts";
+import { printJson, printLines } from "../print/output.ts";
+import { loadSystems } from "../wiring/services.ts";
+import { openStore } from "../wiring/store.ts";
 import { showChanges } from "./changes.ts";
 import { archivesOf, type HistoryFlags, scopeOf, using, warnOfOtherHubs } from "./request.ts";
 import { showVersions } from "./versions.ts";

@@ -11,8 +11,8 @@ import {
   withDurations,
 } from "../../views/history/changes.ts";
 import { type Commit, commitsIn } from "../../views/history/commits.ts";
-import { printLines } from "../output.ts";
-import { openStore } from "../store.ts";
+import { printLines } from "../print/output.ts";
+import { openStore } from "../wiring/store.ts";
 import { type HistoryFlags, using, warnOfOtherHubs } from "./request.ts";
 import { durationText, type Layout, printRows, textLines } from "./table.ts";
 

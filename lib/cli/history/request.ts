@@ -4,11 +4,11 @@ import { parseKind, parseKindName } from "../../core/names.ts";
 import type { System } from "../../core/system.ts";
 import { NotRecorded } from "../../views/history/answers.ts";
 import type { Scope } from "../../views/history/changes.ts";
-import { connect } from "../connect.ts";
-import { say } from "../log.ts";
-import type { ClusterFlags, StoreFlags } from "../options.ts";
-import type { ServiceFlags } from "../services.ts";
-import type { OpenStore } from "../store.ts";
+import type { ClusterFlags, StoreFlags } from "../flags/options.ts";
+import { say } from "../print/log.ts";
+import { connect } from "../wiring/connect.ts";
+import type { ServiceFlags } from "../wiring/services.ts";
+import type { OpenStore } from "../wiring/store.ts";
 import type { Format } from "./table.ts";
 
 export interface HistoryFlags extends ClusterFlags, StoreFlags, ServiceFlags {

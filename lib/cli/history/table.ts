@@ -1,7 +1,7 @@
 // How every form of `history` prints its rows.
 import prettyMs from "pretty-ms";
-import { printable } from "../log.ts";
-import { printCsv, printJson, printLines } from "../output.ts";
+import { printable } from "../print/log.ts";
+import { printCsv, printJson, printLines } from "../print/output.ts";
 
 export type Format = "text" | "csv" | "json";
 

@@ -3,7 +3,7 @@ import type { VersionArchive, VersionHistory } from "../../core/archive.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Name } from "../../core/objects.ts";
 import type { ObjectReader } from "../../core/system.ts";
-import { createReader } from "../../engine/reader.ts";
+import { createReader } from "../../engine/read/reader.ts";
 import { type Scope, subjectOf } from "../../views/history/changes.ts";
 import {
   allUpgrades,
@@ -13,10 +13,10 @@ import {
   type Upgrade,
   upgradesIn,
 } from "../../views/history/versions.ts";
-import { connect } from "../connect.ts";
-import { printable, say } from "../log.ts";
-import { printJson, printLines } from "../output.ts";
-import { type OpenStore, openStoreOrEmpty } from "../store.ts";
+import { printable, say } from "../print/log.ts";
+import { printJson, printLines } from "../print/output.ts";
+import { connect } from "../wiring/connect.ts";
+import { type OpenStore, openStoreOrEmpty } from "../wiring/store.ts";
 import { type HistoryFlags, using, warnOfOtherHubs } from "./request.ts";
 import { durationText, type Layout, printRows, tableLines, textLines } from "./table.ts";
 

@@ -1,8 +1,8 @@
 import { dump } from "js-yaml";
 import { describe } from "../../core/objects.ts";
 import { timestamp } from "../../core/values.ts";
-import type { PassOutcome } from "../../engine/reconcile.ts";
-import type { Action } from "../../engine/writer.ts";
+import type { PassOutcome } from "../../engine/pass/reconcile.ts";
+import type { Action } from "../../engine/pass/writer.ts";
 
 const DONE = { patch: "patched", create: "created", delete: "deleted" } as const;
 

@@ -8,11 +8,11 @@ import { isKind, type Kind, type KubeObject } from "../../core/objects.ts";
 import type { Cluster, Store } from "../../engine/ports.ts";
 import { readDump } from "../../offline/files/dump.ts";
 import { createSystems } from "../../systems/index.ts";
-import { connect } from "../connect.ts";
-import { say } from "../log.ts";
-import type { ClusterFlags, PartFlags, StoreFlags } from "../options.ts";
-import type { ServiceFlags } from "../services.ts";
-import { type OpenStore, openStore, openStoreOrEmpty } from "../store.ts";
+import type { ClusterFlags, PartFlags, StoreFlags } from "../flags/options.ts";
+import { say } from "../print/log.ts";
+import { connect } from "../wiring/connect.ts";
+import type { ServiceFlags } from "../wiring/services.ts";
+import { type OpenStore, openStore, openStoreOrEmpty } from "../wiring/store.ts";
 
 export interface InvokeFlags extends ClusterFlags, StoreFlags, PartFlags, ServiceFlags {
   readonly event?: string;

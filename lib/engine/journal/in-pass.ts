@@ -4,10 +4,10 @@ import { isNewer, type KubeObject, type Ref, refTo } from "../../core/objects.ts
 import type { Plan } from "../../core/plan.ts";
 import type { Reconciler } from "../../core/system.ts";
 import { plainVerdict } from "../../core/verdict.ts";
-import type { Look } from "../pass.ts";
+import type { Look } from "../pass/pass.ts";
 import { type Clock, failedWith, type Store } from "../ports.ts";
-import type { TargetState } from "../state.ts";
-import { setRecheck } from "../timers.ts";
+import type { TargetState } from "../state/state.ts";
+import { setRecheck } from "../state/timers.ts";
 import { judgeObject } from "../verdicts.ts";
 import { append } from "./append.ts";
 import type { Entry } from "./entry.ts";

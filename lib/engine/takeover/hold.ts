@@ -5,7 +5,7 @@ import type { Owned } from "../../core/ownership.ts";
 import { count, metadata, type Seen, struct, text } from "../../core/schema.ts";
 import type { Part } from "../../core/system.ts";
 import { type Cluster, failedWith } from "../ports.ts";
-import { createReader } from "../reader.ts";
+import { createReader } from "../read/reader.ts";
 
 export const LEASE: Kind = {
   group: "coordination.k8s.io",

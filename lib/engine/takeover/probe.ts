@@ -3,7 +3,7 @@
 import type { KubeObject } from "../../core/objects.ts";
 import type { Update } from "../../core/plan.ts";
 import { sameValue } from "../../core/values.ts";
-import { FIELD_MANAGER, ownedValues, patchFor } from "../owned.ts";
+import { FIELD_MANAGER, ownedValues, patchFor } from "../pass/owned.ts";
 import { type Cluster, failedWith } from "../ports.ts";
 import { ANNOTATIONS, expiryOf, LEASE, letGoEntry, readTakeoverLease } from "./hold.ts";
 

@@ -5,10 +5,10 @@ import { type Ref, refTo } from "../../core/objects.ts";
 import { ownedNames } from "../../core/ownership.ts";
 import type { Part } from "../../core/system.ts";
 import { counted } from "../../core/words.ts";
+import { ourStamp } from "../pass/yielding.ts";
 import type { Clock, Cluster, Reporter, Store } from "../ports.ts";
-import { setTimer } from "../timers.ts";
-import { readTrouble } from "../trouble.ts";
-import { ourStamp } from "../yielding.ts";
+import { setTimer } from "../state/timers.ts";
+import { readTrouble } from "../state/trouble.ts";
 import { ANNOTATIONS, expiryOf, LEASE, letGoEntry, readTakeoverLease, type TakeoverLease } from "./hold.ts";
 import { heldNames } from "./policies.ts";
 

@@ -6,7 +6,7 @@ import { timestamp } from "../../core/values.ts";
 import type { Outages } from "../outages.ts";
 import type { Clock, Cluster, Reporter, Store } from "../ports.ts";
 import { type Selection, selectedParts } from "../selection.ts";
-import { setTimer } from "../timers.ts";
+import { setTimer } from "../state/timers.ts";
 import type { Pulse } from "../watcher/pulse.ts";
 import { canTakeOver, expiryOf, readTakeoverLease, type TakeoverLease } from "./hold.ts";
 import { renewalTarget } from "./renewal.ts";

@@ -1,8 +1,6 @@
 // One system's watches, from a list until the next.
 import { isNewer, refOf } from "../../core/objects.ts";
 import type { Watch } from "../../core/system.ts";
-import type { Discovery } from "../discovery.ts";
-import type { Versions } from "../indexed-lists.ts";
 import type { Outages } from "../outages.ts";
 import {
   type Clock,
@@ -13,6 +11,8 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from "../ports.ts";
+import type { Discovery } from "../read/discovery.ts";
+import type { Versions } from "../read/indexed-lists.ts";
 import { reconcilersOf } from "../selection.ts";
 import { childOf } from "../signals.ts";
 import type { Position } from "./lease.ts";

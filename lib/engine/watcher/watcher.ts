@@ -6,7 +6,7 @@ import { Outages } from "../outages.ts";
 import { type Cluster, NewerFormat, type Queue, type Reporter } from "../ports.ts";
 import { type Selection, selectedParts, watchesOf } from "../selection.ts";
 import { childOf } from "../signals.ts";
-import { sweepTimers } from "../timers.ts";
+import { sweepTimers } from "../state/timers.ts";
 import { followSystem } from "./follow-system.ts";
 import { LEASE_MS, Lease, type LeaseOptions, type LeaseRecord } from "./lease.ts";
 import { Outbox } from "./outbox.ts";

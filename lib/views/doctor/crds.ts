@@ -7,9 +7,9 @@ import { flag, listOf, optional, struct, text } from "../../core/schema.ts";
 import type { Part, System } from "../../core/system.ts";
 import { groupBy } from "../../core/values.ts";
 import { someOf } from "../../core/words.ts";
-import { discover } from "../../engine/discovery.ts";
 import { type Cluster, failedWith } from "../../engine/ports.ts";
-import { createReader } from "../../engine/reader.ts";
+import { discover } from "../../engine/read/discovery.ts";
+import { createReader } from "../../engine/read/reader.ts";
 import { reconcilersOf, type Selection, selectedParts, watchesOf } from "../../engine/selection.ts";
 import { type Diagnosis, note, ok, problem, warning } from "./diagnosis.ts";
 

@@ -4,7 +4,7 @@ import { describe } from "../../core/objects.ts";
 import { groupBy, timestamp } from "../../core/values.ts";
 import { someOf } from "../../core/words.ts";
 import type { Store } from "../../engine/ports.ts";
-import { readTrouble, type Trouble } from "../../engine/trouble.ts";
+import { readTrouble, type Trouble } from "../../engine/state/trouble.ts";
 import { readLease } from "../../engine/watcher/lease.ts";
 import { type Diagnosis, note, ok, problem, warning } from "./diagnosis.ts";
 

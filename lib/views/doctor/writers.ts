@@ -6,7 +6,7 @@ import type { Owned } from "../../core/ownership.ts";
 import type { Part } from "../../core/system.ts";
 import { isFields, upsert } from "../../core/values.ts";
 import { counted } from "../../core/words.ts";
-import { FIELD_MANAGER } from "../../engine/owned.ts";
+import { FIELD_MANAGER } from "../../engine/pass/owned.ts";
 import { type Cluster, failedWith } from "../../engine/ports.ts";
 import type { Selection } from "../../engine/selection.ts";
 import { type Diagnosis, note, ok, warning } from "./diagnosis.ts";

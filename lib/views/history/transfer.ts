@@ -2,11 +2,11 @@
 import * as z from "zod";
 import type { VersionArchive, VersionHistory } from "../../core/archive.ts";
 import { sameKind } from "../../core/objects.ts";
-import { addToArchive, readArchive } from "../../engine/archive.ts";
 import { type Entry, entrySchema } from "../../engine/journal/entry.ts";
 import { readEntries } from "../../engine/journal/read.ts";
 import { exportJournal, importJournal } from "../../engine/journal/transfer.ts";
 import type { Store } from "../../engine/ports.ts";
+import { addToArchive, readArchive } from "../../engine/state/archive.ts";
 import { notJournaled, type Scope, subjectOf } from "./changes.ts";
 import { archivedNames, historiesOf, notArchived, type StoredArchive } from "./versions.ts";
 

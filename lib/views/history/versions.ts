@@ -3,8 +3,8 @@ import type { ArchivedVersion, VersionArchive, VersionHistory } from "../../core
 import { unknownWord } from "../../core/names.ts";
 import { describe, type Name, pathOf, refTo } from "../../core/objects.ts";
 import { sortBy } from "../../core/values.ts";
-import { readArchive } from "../../engine/archive.ts";
 import type { Store } from "../../engine/ports.ts";
+import { readArchive } from "../../engine/state/archive.ts";
 import { type NotRecorded, notRecorded, secondsBetween } from "./answers.ts";
 
 /** A system's archive, and the store that holds it. */

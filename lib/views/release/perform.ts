@@ -6,9 +6,9 @@ import type { Kind } from "../../core/objects.ts";
 import type { Catalog, Decision, Procedure, Releasing, Subject } from "../../core/release.ts";
 import type { System } from "../../core/system.ts";
 import { backoffMs } from "../../engine/clock.ts";
+import { carryOut } from "../../engine/pass/writer.ts";
 import { type Clock, type Cluster, failedWith } from "../../engine/ports.ts";
-import { createReader } from "../../engine/reader.ts";
-import { carryOut } from "../../engine/writer.ts";
+import { createReader } from "../../engine/read/reader.ts";
 
 const MAX_CONFLICTS = 8;
 const FIRST_PAUSE_MS = 50;

@@ -1,7 +1,7 @@
 // The CEL of one admission policy: when it applies to a status write, and how it puts the stored values back.
 import type { Fields } from "../../core/objects.ts";
 import type { Owned, UpstreamFailure } from "../../core/ownership.ts";
-import { FIELD_MANAGER } from "../../engine/owned.ts";
+import { FIELD_MANAGER } from "../../engine/pass/owned.ts";
 import { ANNOTATIONS, LEASE } from "../../engine/takeover/hold.ts";
 
 const quoted = JSON.stringify;

@@ -3,9 +3,9 @@
 import type { Judge, Viewpoint } from "../../core/judge.ts";
 import type { Kind, KubeObject } from "../../core/objects.ts";
 import type { Reader, System } from "../../core/system.ts";
-import { readArchive } from "../../engine/archive.ts";
 import type { Cluster, Store } from "../../engine/ports.ts";
-import { createReader } from "../../engine/reader.ts";
+import { createReader } from "../../engine/read/reader.ts";
+import { readArchive } from "../../engine/state/archive.ts";
 import { type Judgement, judgeObject } from "../../engine/verdicts.ts";
 
 export interface Question extends Viewpoint {

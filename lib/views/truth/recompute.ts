@@ -1,7 +1,7 @@
 // One system's true status, worked out by the engine that `run` uses, on a scratch copy.
 import { type Kind, type KubeObject, keyOf, pathOf, type Ref, refOf, sameKind } from "../../core/objects.ts";
 import type { Reconciler, System } from "../../core/system.ts";
-import { discover } from "../../engine/discovery.ts";
+import { discover } from "../../engine/read/discovery.ts";
 import { reconcilersOf, type Selection } from "../../engine/selection.ts";
 import { gapInDump, judgeOf } from "../../engine/verdicts.ts";
 import { type Notice, settleAll } from "../../offline/compute.ts";

@@ -2,7 +2,7 @@
 import { UserError } from "../../core/errors.ts";
 import { type Kind, type KubeObject, resourceOf, sameKind } from "../../core/objects.ts";
 import type { ObjectReader, Reader, System } from "../../core/system.ts";
-import { createReader } from "../../engine/reader.ts";
+import { createReader } from "../../engine/read/reader.ts";
 import { select } from "../../engine/selection.ts";
 import { askedOf } from "./asked.ts";
 import { Copy } from "./copy.ts";

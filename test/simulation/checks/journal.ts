@@ -4,7 +4,7 @@ import { groupBy } from "../../../lib/core/values.ts";
 import { type Entry, subjectKey } from "../../../lib/engine/journal/entry.ts";
 import { HEADS } from "../../../lib/engine/journal/layout.ts";
 import { readEntries, readLatest, readSpan } from "../../../lib/engine/journal/read.ts";
-import { lookAt } from "../../../lib/engine/pass.ts";
+import { lookAt } from "../../../lib/engine/pass/pass.ts";
 import { reconcilersOf } from "../../../lib/engine/selection.ts";
 import { judgeObject } from "../../../lib/engine/verdicts.ts";
 import type { Settings } from "../installation.ts";

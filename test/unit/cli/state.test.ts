@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { NoStore } from "../../../lib/adapters/disk/errors.ts";
-import { openStore, openStoreOrEmpty } from "../../../lib/cli/store.ts";
+import { openStore, openStoreOrEmpty } from "../../../lib/cli/wiring/store.ts";
 import { runCli, tempFolder } from "../../support/cli.ts";
 
 const key = { partition: "archive/a", id: "1" };

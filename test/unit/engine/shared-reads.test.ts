@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { MemoryCluster } from "../../../lib/adapters/memory/cluster.ts";
 import { systemClock } from "../../../lib/engine/clock.ts";
-import { sharingReads } from "../../../lib/engine/shared-reads.ts";
+import { sharingReads } from "../../../lib/engine/read/shared-reads.ts";
 
 const kind = { group: "example.com", version: "v1", kind: "Child", plural: "children", namespaced: true };
 

@@ -2,9 +2,9 @@
 import { expect, test } from "vitest";
 import { MemoryStore } from "../../../lib/adapters/memory/store.ts";
 import type { Update } from "../../../lib/core/plan.ts";
-import { spacedUntil, spend } from "../../../lib/engine/size.ts";
-import { loadState, saveState, type TargetState } from "../../../lib/engine/state.ts";
-import { contest, recordWrite } from "../../../lib/engine/yielding.ts";
+import { spacedUntil, spend } from "../../../lib/engine/pass/size.ts";
+import { contest, recordWrite } from "../../../lib/engine/pass/yielding.ts";
+import { loadState, saveState, type TargetState } from "../../../lib/engine/state/state.ts";
 import { BUNDLE } from "../../../lib/systems/fleet/kinds.ts";
 
 const NOW = Date.parse("2026-06-01T00:00:00Z");

@@ -6,7 +6,7 @@ import { handler as watcher } from "../../../../functions/watcher/handler.ts";
 import { UserError } from "../../../../lib/core/errors.ts";
 import { refOf } from "../../../../lib/core/objects.ts";
 import { decodeMessage, encodeMessage } from "../../../../lib/engine/message.ts";
-import { setTimer } from "../../../../lib/engine/timers.ts";
+import { setTimer } from "../../../../lib/engine/state/timers.ts";
 import { contextFor, failedIds, memoryRuntime, rebuildOf, sqsEvent } from "../../../support/lambda.ts";
 import { sample } from "../../../support/samples.ts";
 import type { Json } from "../../../support/sandbox.ts";

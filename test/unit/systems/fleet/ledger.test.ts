@@ -7,7 +7,7 @@ import { applyMergePatch } from "../../../../lib/core/values.ts";
 import { systemClock } from "../../../../lib/engine/clock.ts";
 import { encodeMessage } from "../../../../lib/engine/message.ts";
 import { select } from "../../../../lib/engine/selection.ts";
-import { statePartition } from "../../../../lib/engine/state.ts";
+import { statePartition } from "../../../../lib/engine/state/state.ts";
 import { createWorker } from "../../../../lib/engine/worker.ts";
 import { computeFixedPoint } from "../../../../lib/offline/compute.ts";
 import { fleetStatus } from "../../../../lib/systems/fleet/index.ts";

@@ -1,7 +1,7 @@
 import { SnapshotCluster } from "../../../../lib/adapters/memory/snapshot-cluster.ts";
 import { timestamp } from "../../../../lib/core/values.ts";
 import { ClusterError } from "../../../../lib/engine/ports.ts";
-import { createReader } from "../../../../lib/engine/reader.ts";
+import { createReader } from "../../../../lib/engine/read/reader.ts";
 import { judgeObject } from "../../../../lib/engine/verdicts.ts";
 import { fleetStatus } from "../../../../lib/systems/fleet/index.ts";
 import { workspace } from "../../../support/live-fleet.ts";

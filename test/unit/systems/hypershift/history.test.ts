@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
-import { planFor } from "../../../../lib/engine/pass.ts";
+import { planFor } from "../../../../lib/engine/pass/pass.ts";
 import { ClusterError } from "../../../../lib/engine/ports.ts";
 import { controlPlaneVersion } from "../../../../lib/systems/hypershift/index.ts";
 import { COMPONENT, CONTROL_PLANE } from "../../../../lib/systems/hypershift/kinds.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { carryOut } from "../../../../lib/engine/pass/writer.ts";
 import { select } from "../../../../lib/engine/selection.ts";
-import { carryOut } from "../../../../lib/engine/writer.ts";
 import { placementStatus } from "../../../../lib/systems/kubefleet/index.ts";
 import { envelopeWork } from "../../../support/kubefleet.ts";
 import { memoryHub, START_MS } from "../../../support/memory-hub.ts";

@@ -3,7 +3,7 @@ import { refOf } from "../../../../lib/core/objects.ts";
 import { encodeMessage } from "../../../../lib/engine/message.ts";
 import type { Outgoing } from "../../../../lib/engine/ports.ts";
 import { select } from "../../../../lib/engine/selection.ts";
-import { sweepTimers } from "../../../../lib/engine/timers.ts";
+import { sweepTimers } from "../../../../lib/engine/state/timers.ts";
 import { createWorker } from "../../../../lib/engine/worker.ts";
 import { updateRun } from "../../../../lib/systems/kubefleet/index.ts";
 import { killDrill } from "../../../support/kill-drill.ts";

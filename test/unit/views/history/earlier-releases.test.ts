@@ -5,7 +5,7 @@ import { PutItemCommand } from "@aws-sdk/client-dynamodb";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createDynamoStore } from "../../../../lib/adapters/aws/dynamo-store.ts";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
-import { loadState, statePartition } from "../../../../lib/engine/state.ts";
+import { loadState, statePartition } from "../../../../lib/engine/state/state.ts";
 import { readLease } from "../../../../lib/engine/watcher/lease.ts";
 import { controlPlaneVersion } from "../../../../lib/systems/hypershift/index.ts";
 import { startDynalite } from "../../../support/dynalite.ts";

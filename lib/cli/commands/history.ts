@@ -1,0 +1,51 @@
+import { Command, Option } from "commander";
+import { age, examples, instant, withClusterFlags, withStoreFlags } from "../flags/options.ts";
+import { formatOption } from "../print/output.ts";
+import { withServiceFlags } from "../wiring/services.ts";
+
+/** Epoch milliseconds, from a time or from how long ago. */
+function since(text: string): number {
+  return /^\d{4}-/.test(text) ? instant(text) : Math.max(0, Date.now() - age(text));
+}
+
+export function historyCommand(): Command {
+  const actions = (): Promise<typeof import("../history/actions.ts")> => import("../history/actions.ts");
+  const command: Command = new Command("history")
+    .summary("show what changed, why and for how long, and which versions ran")
+    .description("Show the journal, or a kind's archive of versions, newest first. It also works for deleted objects.")
+    .argument("[kind[/name]]", "one object, or all of a kind (default: every kind)")
+    .addOption(formatOption("csv"))
+    .option("-A, --all-namespaces", "in every namespace")
+    .option("--since <duration|time>", "only from then on", since)
+    .addOption(new Option("--flapping", "rank objects by how often they changed").conflicts("commits"))
+    .option("--commits", "each commit's time to 50%, 95% and all of its clusters")
+    .option("--changes", "the journal, of a kind that would show its versions")
+    .option("--id <id>", "the id of an earlier object of this name, as its versions list it")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      "after",
+      examples(
+        "rollcall history gitrepo/apps -n fleet-default",
+        "rollcall history -A --since 12h",
+        "rollcall history -A --since 7d --flapping",
+        "rollcall history hc/dune -n clusters",
+        "rollcall history hc -A -o csv",
+        "rollcall history export > history.json",
+        "rollcall history import history.json --table rollcall --cluster-name prod",
+      ),
+    )
+    .action(async (object?: string) => (await actions()).show(object, command.opts()));
+  command
+    .command("export")
+    .description("print the archive and the journal as JSON, for a backup or a move")
+    .argument("[kind/name]", "only this object (default: all, in every namespace)")
+    .action(async (object?: string) => (await actions()).exportAll(object, command.opts()));
+  command
+    .command("import")
+    .description("add an export to the store; importing it again changes nothing")
+    .argument("<file>", "the export, or - for standard input")
+    .action(async (file: string) => (await actions()).importAll(file, command.opts()));
+  // Subcommands are made before the program hands its settings down.
+  for (const subcommand of command.commands) subcommand.exitOverride();
+  return withStoreFlags(withClusterFlags(withServiceFlags(command)));
+}

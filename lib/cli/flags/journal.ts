@@ -1,0 +1,37 @@
+// The flags of the commands that keep the journal.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import parseDuration from "parse-duration";
+import { DEFAULT_RETAIN_MS } from "../../engine/journal/expiry.ts";
+import type { KeeperSettings } from "../../engine/journal/keeper.ts";
+
+export interface KeeperFlags {
+  readonly retain: number;
+  readonly notify?: string;
+}
+
+/** Only hours and longer: `3m`, meant as months, would delete the journal. */
+function retention(text: string): number {
+  const ms = /^(\d+[hdwy])+$|^0$/.test(text) ? parseDuration(text) : null;
+  if (ms === null) throw new InvalidArgumentError("Give hours, days, weeks or years, such as 90d, or 0 for ever.");
+  return ms || Infinity;
+}
+
+export function withKeeperFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--retain <duration>", "how long the journal keeps an entry; 0 for ever")
+        .argParser(retention)
+        .default(DEFAULT_RETAIN_MS, "90d"),
+    )
+    .addOption(
+      new Option("--notify <url>", "send each change as a CloudEvent to this URL or SNS topic ARN").env(
+        "ROLLCALL_NOTIFY",
+      ),
+    );
+}
+
+export async function keeperSettings({ retain, notify }: KeeperFlags): Promise<KeeperSettings> {
+  if (!notify) return { retainMs: retain };
+  const { openSink } = await import("../../adapters/notify/sink.ts");
+  return { retainMs: retain, sink: await openSink(notify, process.env.ROLLCALL_NOTIFY_SECRET) };
+}

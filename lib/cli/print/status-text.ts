@@ -1,0 +1,145 @@
+import { causeKey, earliest } from "../../core/causes.ts";
+import { pathOf } from "../../core/objects.ts";
+import { groupBy } from "../../core/values.ts";
+import type { Cause, Stage, Standing } from "../../core/verdict.ts";
+import { counted, someOf } from "../../core/words.ts";
+import type { Assessment } from "../../views/status/assessment.ts";
+import type { CauseGroup } from "../../views/status/by-cause.ts";
+import { glyph, style } from "./output.ts";
+
+import { type Layout, messageText, namesText, revisionText, span } from "./status-layout.ts";
+
+/** A cause with what is said of it in place of its age. */
+interface Entry extends Cause {
+  readonly timing?: string | undefined;
+  readonly causes?: readonly Entry[] | undefined;
+}
+
+function stageEntry(stage: Stage, { nowMs }: Layout): Entry {
+  const { startedTime, completionTime } = stage;
+  const time = span(startedTime, completionTime ? Date.parse(completionTime) : nowMs);
+  return {
+    ...stage,
+    subject: `stage ${stage.subject}`,
+    timing: time && `${completionTime ? "took" : "running for"} ${time}`,
+  };
+}
+
+function upgradeTiming({ versions: [latest] = [] }: Assessment, { nowMs }: Layout): string | undefined {
+  const time = latest && !latest.completionTime && span(latest.startedTime, nowMs);
+  return time ? `rolling out ${latest.version} for ${time}` : undefined;
+}
+
+/** Objects that are unwell in the same way are told once. */
+function entryOf(same: readonly Assessment[], layout: Layout): Entry {
+  const first = same[0] as Assessment;
+  const kind = layout.kindName(first);
+  const members = same.map((item) => (item.isCluster ? layout.clusterName(item.hub, pathOf(item)) : pathOf(item)));
+  const subject = same.length > 1 ? counted(same.length, kind) : `${kind} ${members[0]}`;
+  const since = earliest(same.map((item) => item.since));
+  const age = first.health === "failed" && span(since, layout.nowMs);
+  const upgrade = first.health === "ready" ? undefined : upgradeTiming(first, layout);
+  return {
+    ...first,
+    subject: layout.namesHubs ? `${first.hub}: ${subject}` : subject,
+    members,
+    since,
+    timing: upgrade && (age ? `${age}, ${upgrade}` : upgrade),
+    revision: [...new Set(same.flatMap(({ revision }) => revision ?? []))].join(", "),
+    causes: [...(first.stages ?? []).map((stage) => stageEntry(stage, layout)), ...first.causes],
+  };
+}
+
+function headline({ health, state, message }: Standing, name: string, layout: Layout): string {
+  return `${glyph(health)} ${name}: ${style[health](state)}${message ? ` - ${messageText(message, layout)}` : ""}`;
+}
+
+function* entryLines(entry: Entry, indent: string, hub: string, layout: Layout): Iterable<string> {
+  const { health, subject, message = "", since, revision, timing, members = [], causes = [] } = entry;
+  const names = indent ? members.map((member) => layout.clusterName(hub, member)) : members;
+  const [only] = members.length === 1 && indent ? members : [];
+  const name = only && subject.endsWith(` ${only}`) ? subject.slice(0, -only.length) + names[0] : subject;
+  const notes = [
+    timing ?? (health === "ready" ? undefined : span(since, layout.nowMs)),
+    revision &&
+      !message.includes(revision) &&
+      !timing?.includes(revision) &&
+      revisionText(revision.split(", "), layout),
+  ].filter(Boolean);
+  const suffix = notes.length > 0 ? style.faint(` (${notes.join(", ")})`) : "";
+  yield indent + headline(entry, indent ? style.plain(name) : style.strong(name), layout) + suffix;
+  if (names.length > 1) yield `${indent}  ${style.faint(namesText(names, layout))}`;
+  for (const inner of causes) yield* entryLines(inner, `${indent}  `, hub, layout);
+}
+
+/** Objects with parts of their own are alike only if these are the very same. The others go by the rule for causes. */
+function likenessOf(item: Assessment): string {
+  const { hub, apiVersion, kind, name, displayName = "", state, message, causes, stages, versions } = item;
+  const isPlain = (item.isCluster || causes.length === 0) && !stages && !versions && item.health !== "ready";
+  const sameness = isPlain
+    ? causeKey(item, name, displayName)
+    : [state, message, causes, stages, versions?.[0]?.version];
+  return JSON.stringify([hub, apiVersion, kind, sameness]);
+}
+
+export function* treeLines(items: readonly Assessment[], layout: Layout): Iterable<string> {
+  for (const same of groupBy(items, likenessOf).values()) {
+    yield* entryLines(entryOf(same, layout), "", (same[0] as Assessment).hub, layout);
+    yield "";
+  }
+}
+
+/** Every object by itself. Those that take one line follow each other closely. */
+export function* listLines(items: readonly Assessment[], layout: Layout): Iterable<string> {
+  for (const item of items) {
+    const lines = [...entryLines(entryOf([item], layout), "", item.hub, layout)];
+    yield* lines;
+    if (lines.length > 1 || item === items.at(-1)) yield "";
+  }
+}
+
+/** For each: `5 clusters, 2 bundles, all region=r3, 22m, commit 3f9a1c0`, a real message, and the names. */
+export function* causeLines(groups: readonly CauseGroup[], layout: Layout): Iterable<string> {
+  for (const group of groups) {
+    const { hub, health, state, message, clusters, bundles, objects, subjects, labels, since, commits, causes } = group;
+    const names = clusters.map((id) => layout.clusterName(hub, id));
+    // One cluster's labels set nothing apart: most of them only name it again.
+    const shared = clusters.length > 1 ? Object.entries(labels).map(([key, value]) => `${key}=${value}`) : [];
+    const facts = [
+      clusters.length > 0 ? counted(clusters.length, "cluster") : someOf(objects, 1),
+      someOf(subjects, 1),
+      bundles.length > 0 && counted(bundles.length, "bundle"),
+      shared.length > 0 && `all ${someOf(shared, layout.isWide ? Infinity : 3)}`,
+      span(since, layout.nowMs),
+      revisionText(commits, layout),
+    ].filter(Boolean);
+    const where = layout.namesHubs ? `${style.strong(hub)}: ` : "";
+    yield `${glyph(health)} ${where}${style[health](state)}: ${style.strong(facts.join(", "))}`;
+    if (message) yield `  ${messageText(message, layout)}`;
+    const untold = causes.filter((cause) => !message.includes(cause.message || cause.subject));
+    for (const cause of untold) yield* entryLines(cause, "  ", hub, layout);
+    const lists = {
+      clusters: names,
+      bundles,
+      objects: clusters.length > 0 || objects.length > 2 ? objects : [],
+    };
+    for (const [noun, list] of Object.entries(lists)) {
+      if (list.length > 0) yield style.faint(`  ${noun}: ${namesText(list, layout)}`);
+    }
+    yield "";
+  }
+}
+
+export function* totalLines(items: readonly Assessment[], layout: Layout): Iterable<string> {
+  const counts = [...groupBy(items, layout.kindName)].map(
+    ([kind, all]) => `${all.filter(({ health }) => health === "ready").length}/${counted(all.length, kind)}`,
+  );
+  if (counts.length > 0) yield `Ready: ${counts.join(", ")}`;
+  const stale = items.filter(({ staleFields }) => staleFields.length > 0);
+  if (stale.length === 0) return;
+  const fields = stale.length === 1 ? ` in ${stale[0]?.staleFields.join(", ")}` : "";
+  const names = stale.map(
+    (item) => `${layout.kindName(item)} ${pathOf(item)}${layout.namesHubs ? ` on ${item.hub}` : ""}`,
+  );
+  yield style.waiting(`The stored status of ${someOf(names, 3)} disagrees${fields}. See rollcall diff.`);
+}
