@@ -1,5 +1,5 @@
 // Process start to handler loaded, for each packaged function against an empty bundle; then what a warm one reuses.
-// Exits 1 if a target is missed. Usage: npm run bench:cold-start [-- ROUNDS]
+// Exits 1 if a target is missed. Usage: npm run bench cold-start [-- ROUNDS]
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

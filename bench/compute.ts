@@ -1,5 +1,5 @@
 // `compute` and `status -f` on a dump of one GitRepo, beside the floor: parsing that file and printing it again.
-// Usage: npm run bench:compute [-- CLUSTERS...]. Exits 1 if a command misses its target at 10,000 clusters or more.
+// Usage: npm run bench compute [-- CLUSTERS...]. Exits 1 if a command misses its target at 10,000 clusters or more.
 import { spawnSync } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { tempFile } from "../test/support/cli.ts";

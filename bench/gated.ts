@@ -1,5 +1,5 @@
 // Gated Deployments in one namespace: ten times as many may cost at most twelve times the CPU.
-// Usage: npm run bench:gated [-- --offline] [-- SMALL LARGE]. Exits 1 if a figure misses that.
+// Usage: npm run bench gated [-- --offline] [-- SMALL LARGE]. Exits 1 if a figure misses that.
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";

@@ -1,5 +1,5 @@
 // What the journal costs: a storm's CPU with and without it, its bytes, and a scrape of /metrics.
-// Usage: npm run bench:journal [-- CLUSTERS [OBJECTS [ROUNDS]]]. Exits 1 if a target is missed.
+// Usage: npm run bench journal [-- CLUSTERS [OBJECTS [ROUNDS]]]. Exits 1 if a target is missed.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, statSync } from "node:fs";

@@ -1,5 +1,5 @@
 // One GitRepo of 5 bundles on very many clusters: memory, and how soon one change reaches its Bundle.
-// Usage: npm run bench:large [-- CLUSTERS]. Exits 1 if a target is missed.
+// Usage: npm run bench large [-- CLUSTERS]. Exits 1 if a target is missed.
 import { createCluster } from "../lib/adapters/kube/cluster.ts";
 import { connectByKubeconfig } from "../lib/adapters/kube/kubeconfig.ts";
 import { BUNDLE_DEPLOYMENT } from "../lib/systems/fleet/kinds.ts";

@@ -1,5 +1,5 @@
 // What the packaged stack asks of the API server, SQS and DynamoDB, and what a month of that would cost.
-// Usage: npm run bench:requests [-- CLUSTERS...]
+// Usage: npm run bench requests [-- CLUSTERS...]
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { GetQueueAttributesCommand } from "@aws-sdk/client-sqs";

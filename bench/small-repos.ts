@@ -1,5 +1,5 @@
 // Many GitRepos of one Bundle each on ten clusters, against a tenth as many and against one GitRepo with as many
-// deployments. Usage: npm run bench:small-repos [-- REPOS]. Exits 1 if a target is missed.
+// deployments. Usage: npm run bench small-repos [-- REPOS]. Exits 1 if a target is missed.
 import pLimit from "p-limit";
 import { readiness } from "../test/support/live-fleet.ts";
 import type { Json, TestSandbox } from "../test/support/sandbox.ts";

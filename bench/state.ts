@@ -1,4 +1,4 @@
-// `npm run bench:state [ITEMS]`: the state folder, filled with items the size of a journal's.
+// `npm run bench state [ITEMS]`: the state folder, filled with items the size of a journal's.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
@@ -6,7 +6,7 @@ import { openStateFolder } from "../lib/adapters/disk/state-folder.ts";
 import { tempFolder } from "../test/support/cli.ts";
 
 const ITEMS = Number(process.argv[2] ?? 1_000_000);
-if (!(ITEMS >= 1000)) throw new Error("Usage: npm run bench:state [ITEMS], with at least 1000");
+if (!(ITEMS >= 1000)) throw new Error("Usage: npm run bench state [ITEMS], with at least 1000");
 const [AT_ONCE, ALONE] = [100, 200];
 const dir = tempFolder();
 const figures: Record<string, string> = {};

@@ -1,4 +1,4 @@
-// What a takeover's policy adds to a stock controller's status write. Usage: npm run bench:takeover [-- CLUSTERS]
+// What a takeover's policy adds to a stock controller's status write. Usage: npm run bench takeover [-- CLUSTERS]
 import { setTimeout as sleep } from "node:timers/promises";
 import { compute } from "../lib/index.ts";
 import { createSystems } from "../lib/systems/index.ts";

@@ -1,5 +1,5 @@
 // What one pass over a staged update run costs, as the run grows. Requests are counted where they are sent.
-// Usage: npm run bench:update-run [-- CLUSTERS...]
+// Usage: npm run bench update-run [-- CLUSTERS...]
 import { subscribe } from "node:diagnostics_channel";
 import { join, resolve } from "node:path";
 import { createCluster } from "../lib/adapters/kube/cluster.ts";
