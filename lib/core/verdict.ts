@@ -13,6 +13,13 @@ export interface Standing {
   /** A commit or a version. */
   readonly revision?: string | undefined;
   readonly causes?: readonly Cause[] | undefined;
+  /**
+   * It only follows from a cause that is told elsewhere: a dependency or child that is not ready, a rollout that other
+   * clusters hold up, a silent agent's deployment. It opens no incident while there is such a cause.
+   */
+  readonly symptom?: true | undefined;
+  /** It waits for a person or a time, by design: a pause, an approval, a schedule. It never opens an incident. */
+  readonly deliberate?: true | undefined;
 }
 
 export interface Cause extends Standing {
