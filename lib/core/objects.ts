@@ -5,7 +5,11 @@ export interface Kind {
   readonly kind: string;
   readonly plural: string;
   readonly namespaced: boolean;
-  readonly shortNames?: readonly string[];
+  readonly shortNames?: readonly string[] | undefined;
+  /** Requested in this order from a server that lacks `version`. */
+  readonly olderVersions?: readonly string[];
+  /** Its contents are secret, so nothing but metadata is ever requested, and annotations are dropped. */
+  readonly metadataOnly?: boolean;
 }
 
 export interface Name {

@@ -57,6 +57,8 @@ export interface PatchOptions {
 /** The API server. Every failure is a ClusterError. Objects always carry their real apiVersion and kind. */
 export interface Cluster {
   serves(kind: Kind): Promise<boolean>;
+  /** Every kind that can be listed. Absent from a view that holds only what has been asked for. */
+  kinds?(): Promise<readonly Kind[]>;
   /** A consistent read. */
   get(kind: Kind, name: Name, options?: Omit<ReadOptions, "optional">): Promise<KubeObject | undefined>;
   /** Resolves to the list's resourceVersion once all of it has been visited. */

@@ -1,5 +1,6 @@
 // The envelopes of what the API server sends. What is inside an object is for its system's schema to check.
 import * as z from "zod";
+import { withoutValues } from "../../core/catalog.ts";
 import { apiVersionOf, type Kind, type KubeObject } from "../../core/objects.ts";
 import { compiled, listOf, text } from "../../core/schema.ts";
 import type { WatchEvent } from "../../engine/ports.ts";
@@ -24,7 +25,7 @@ const eventSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
-function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+export function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = compiled(schema).safeParse(value);
   if (!result.success) throw garbled(`it is not ${what}`);
   return result.data;
@@ -33,7 +34,8 @@ function parsed<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
 /** Metadata-only objects and the items of built-in lists do not say what they are. */
 export function asObject(kind: Kind, value: unknown): KubeObject {
   parsed(objectSchema, value, "an object");
-  return Object.assign(value as KubeObject, { apiVersion: apiVersionOf(kind), kind: kind.kind });
+  const object = Object.assign(value as KubeObject, { apiVersion: apiVersionOf(kind), kind: kind.kind });
+  return kind.metadataOnly ? withoutValues(object) : object;
 }
 
 /** A table's column definitions, which come first, give nothing. */

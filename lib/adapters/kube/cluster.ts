@@ -1,13 +1,22 @@
 // The Cluster port on a real API server.
 import { describe, type Kind, type KubeObject, type Name, refTo, resourceOf } from "../../core/objects.ts";
 import { FIELD_MANAGER } from "../../engine/pass/owned.ts";
-import { type Cluster, ClusterError, failedWith, type ListOptions } from "../../engine/ports.ts";
+import {
+  type Cluster,
+  ClusterError,
+  failedWith,
+  type ListOptions,
+  type WatchEvent,
+  type WatchOptions,
+} from "../../engine/ports.ts";
 import { asEvent, asListMeta, asObject, asResourceNames, asRow } from "./answers.ts";
+import { discoverKinds } from "./discovery.ts";
 import { failure, refusalOf, refusesCredentials, type Status } from "./failures.ts";
 import { type Framer, ListFramer, lineFramer, Pending, parseJson } from "./framing.ts";
 import { HeavyLists } from "./heavy-lists.ts";
 import { collection, collectionPath, groupPath, objectPath } from "./paths.ts";
 import { type Connection, type Request, retryAfterMs, Transport } from "./transport.ts";
+import { ServedVersions } from "./versions.ts";
 
 const PAGE_SIZE = "500";
 const JSON_BODY = { "content-type": "application/json" };
@@ -84,7 +93,7 @@ export function createCluster(connection: Connection): ApiCluster {
   async function list(kind: Kind, options: ListOptions, visit: (object: KubeObject) => void): Promise<string> {
     const { notOlderThan, exactly, metadataOnly, namesOnly, versionOnly, signal } = options;
     const { path, query } = collection(kind, options);
-    const headers = namesOnly ? AS_TABLE : accepting(metadataOnly, "List");
+    const headers = namesOnly ? AS_TABLE : accepting(metadataOnly || kind.metadataOnly, "List");
     const includeObject = namesOnly ? "None" : undefined;
     const visitItem = (item: unknown): void => {
       const object = namesOnly ? asRow(kind, options.namespace, item) : asObject(kind, item);
@@ -107,55 +116,67 @@ export function createCluster(connection: Connection): ApiCluster {
     }
   }
 
+  async function watch(kind: Kind, options: WatchOptions, visit: (event: WatchEvent) => void): Promise<void> {
+    const { resourceVersion, timeoutSeconds, metadataOnly, signal } = options;
+    const { path, query: scope } = collection(kind, options);
+    const action = `watch ${resourceOf(kind)}`;
+    const query = {
+      ...scope,
+      watch: "true",
+      allowWatchBookmarks: "true",
+      resourceVersion,
+      timeoutSeconds: String(timeoutSeconds),
+    };
+    const framer = lineFramer((line) => visit(asEvent(kind, action, line)));
+    try {
+      const status = await stream(
+        { method: "GET", path, query, headers: accepting(metadataOnly || kind.metadataOnly), signal, isWatch: true },
+        framer,
+      );
+      if (status) throw failure(action, status);
+    } catch (error) {
+      if (!signal.aborted || !failedWith(error, "Unavailable")) throw error;
+    }
+  }
+
   async function resourcesAt(path: string): Promise<string[]> {
     return asResourceNames((await json(`discover ${path}`, { method: "GET", path }, ({ code }) => code === 404)) ?? {});
   }
 
+  const versions = new ServedVersions(async (kind) => {
+    const path = groupPath(kind);
+    const asking = discoveries.get(path) ?? resourcesAt(path).finally(() => discoveries.delete(path));
+    discoveries.set(path, asking);
+    return (await asking).includes(kind.plural);
+  });
+
   return {
     request: (action, request) => json(action, { ...request, headers: { ...JSON_BODY, ...request.headers } }),
 
-    async serves(kind) {
-      const path = groupPath(kind);
-      const asking = discoveries.get(path) ?? resourcesAt(path).finally(() => discoveries.delete(path));
-      discoveries.set(path, asking);
-      return (await asking).includes(kind.plural);
-    },
+    serves: (kind) => versions.serves(kind),
 
-    async get(kind, name, options) {
-      const found = await onObject(kind, name, { method: "GET", headers: accepting(options?.metadataOnly) });
-      return found === undefined ? undefined : asObject(kind, found);
-    },
+    kinds: () =>
+      discoverKinds((path, headers) =>
+        json(`discover ${path}`, { method: "GET", path, headers }, ({ code }) => code === 404),
+      ),
 
-    list(kind, options, visit) {
-      if (!options.heavy || options.notOlderThan) return list(kind, options, visit);
-      return heavyLists.list(kind, {
-        presentVersion: () => list(kind, { ...options, versionOnly: true }, visit),
-        list: (notOlderThan) => list(kind, { ...options, notOlderThan }, visit),
-      });
-    },
+    get: (asked, name, options) =>
+      versions.use(asked, async (kind) => {
+        const headers = accepting(options?.metadataOnly || kind.metadataOnly);
+        const found = await onObject(kind, name, { method: "GET", headers });
+        return found === undefined ? undefined : asObject(kind, found);
+      }),
 
-    async watch(kind, options, visit) {
-      const { resourceVersion, timeoutSeconds, metadataOnly, signal } = options;
-      const { path, query: scope } = collection(kind, options);
-      const action = `watch ${resourceOf(kind)}`;
-      const query = {
-        ...scope,
-        watch: "true",
-        allowWatchBookmarks: "true",
-        resourceVersion,
-        timeoutSeconds: String(timeoutSeconds),
-      };
-      const framer = lineFramer((line) => visit(asEvent(kind, action, line)));
-      try {
-        const status = await stream(
-          { method: "GET", path, query, headers: accepting(metadataOnly), signal, isWatch: true },
-          framer,
-        );
-        if (status) throw failure(action, status);
-      } catch (error) {
-        if (!signal.aborted || !failedWith(error, "Unavailable")) throw error;
-      }
-    },
+    list: (asked, options, visit) =>
+      versions.use(asked, (kind) => {
+        if (!options.heavy || options.notOlderThan) return list(kind, options, visit);
+        return heavyLists.list(kind, {
+          presentVersion: () => list(kind, { ...options, versionOnly: true }, visit),
+          list: (notOlderThan) => list(kind, { ...options, notOlderThan }, visit),
+        });
+      }),
+
+    watch: (asked, options, visit) => versions.use(asked, (kind) => watch(kind, options, visit)),
 
     async patch(kind, name, body, subresource, { dryRunAs } = {}) {
       const query = dryRunAs ? { fieldManager: dryRunAs, dryRun: "All" } : MANAGED;
