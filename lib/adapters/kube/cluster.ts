@@ -9,15 +9,17 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from "../../engine/ports.ts";
+import { retryAfterMs } from "../network/http.ts";
 import { asEvent, asListMeta, asObject, asResourceNames, asRow } from "./answers.ts";
 import { discoverKinds } from "./discovery.ts";
 import { failure, refusalOf, refusesCredentials, type Status } from "./failures.ts";
 import { type Framer, ListFramer, lineFramer, Pending, parseJson } from "./framing.ts";
 import { HeavyLists } from "./heavy-lists.ts";
 import { collection, collectionPath, groupPath, objectPath } from "./paths.ts";
-import { type Connection, type Request, retryAfterMs, Transport } from "./transport.ts";
+import { type Connection, type Request, Transport } from "./transport.ts";
 import { ServedVersions } from "./versions.ts";
 
+const MAX_RETRY_AFTER_SECONDS = 300;
 const PAGE_SIZE = "500";
 const JSON_BODY = { "content-type": "application/json" };
 const MERGE_PATCH = { "content-type": "application/merge-patch+json" };
@@ -69,7 +71,7 @@ export function createCluster(connection: Connection): ApiCluster {
     });
     if (!refusal) return undefined;
     const status = refusalOf(refusal.take().toString(), code);
-    status.details.retryAfterSeconds = (retryAfterMs(response) ?? 0) / 1000;
+    status.details.retryAfterSeconds = Math.min((retryAfterMs(response.headers) ?? 0) / 1000, MAX_RETRY_AFTER_SECONDS);
     return status;
   }
 

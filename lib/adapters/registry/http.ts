@@ -1,10 +1,8 @@
 // GET over TLS, bounded in size and time. No message quotes a URL's path, a header or a body: any may hold a token.
-import { once } from "node:events";
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
-import https from "node:https";
 import type { SecureContext } from "node:tls";
 import { UserError } from "../../core/errors.ts";
-import { proxyAgent, proxyFor } from "../network/proxy.ts";
+import { HttpClient, retryAfterMs } from "../network/http.ts";
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -65,28 +63,22 @@ async function readBody(response: IncomingMessage, maxBytes: number): Promise<Bu
 
 async function getOnce(channel: Channel, request: Request): Promise<Omit<Response, "foreign">> {
   const { url, accept = "*/*", authorization, maxBytes } = request;
-  const headers = { "user-agent": "rollcall", accept, ...(authorization && { authorization }) };
-  const { secureContext, signal, timeoutMs: timeout } = channel;
-  const proxy = proxyFor(url);
-  const agent = proxy ? await proxyAgent(proxy, url) : new https.Agent();
-  // The signal does not reach a tunnel that is still being opened; the timeout does.
-  const options = { agent, secureContext, signal, timeout, headers };
-  // Once there is a response, its stream reports the errors.
-  const outgoing = https.get(url, options).on("error", () => undefined);
+  const headers = { accept, ...(authorization && { authorization }) };
+  const { secureContext, signal, timeoutMs } = channel;
+  const client = new HttpClient(url);
   try {
-    const [response] = (await once(outgoing, "response", { signal })) as [IncomingMessage];
+    const response = await client.send(url, { secureContext, signal, timeoutMs, headers });
     const status = response.statusCode ?? 0;
     const body = status === 200 ? await readBody(response, maxBytes) : Buffer.alloc(0);
     return { status, headers: response.headers, body };
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (signal.aborted) throw new Unavailable("it did not answer in time");
-    const { code = proxy ? "it opened no tunnel" : "the connection failed" } = error as NodeJS.ErrnoException;
+    const { code = client.route ? "it opened no tunnel" : "the connection failed" } = error as NodeJS.ErrnoException;
     const remedy = /SELF_SIGNED|UNABLE_TO_/.test(code) ? ", so give its CA with --registry-ca" : "";
-    const route = proxy ? ` through the proxy ${proxy.host}` : "";
-    throw new Unavailable(`${url.host} cannot be reached${route} (${code})${remedy}`);
+    throw new Unavailable(`${url.host} cannot be reached${client.route} (${code})${remedy}`);
   } finally {
-    outgoing.destroy();
+    await client.close();
   }
 }
 
@@ -98,7 +90,7 @@ export async function get(channel: Channel, request: Request): Promise<Response>
     const response = await getOnce(channel, { ...request, url, ...(foreign && { authorization: undefined }) });
     const { status, headers } = response;
     if (status === 429 || status >= 500) {
-      throw new Unavailable(`it answered ${status}`, Number(headers["retry-after"]) * 1000 || 0);
+      throw new Unavailable(`it answered ${status}`, retryAfterMs(headers));
     }
     if (!REDIRECTS.includes(status)) return { ...response, foreign };
     url = secureUrl(headers.location, "the target of its redirect", url);
