@@ -10,7 +10,7 @@ import { createMetrics } from "../lib/adapters/prometheus/metrics.ts";
 import { serveHealth } from "../lib/cli/wiring/health.ts";
 import { openStore } from "../lib/cli/wiring/store.ts";
 import { systemClock } from "../lib/engine/clock.ts";
-import { type Entry, entryTime } from "../lib/engine/journal/entry.ts";
+import { entryTime, type JournalEntry } from "../lib/engine/journal/entry.ts";
 import type { Present } from "../lib/engine/journal/roll.ts";
 import { exportJournal, importJournal } from "../lib/engine/journal/transfer.ts";
 import type { Sandbox } from "../lib/sandbox/index.ts";
@@ -47,7 +47,7 @@ async function storm(sandbox: Sandbox, mode: "with" | "without", state = tempFol
   }
 }
 
-async function storms(): Promise<{ withJournal: number[]; without: number[]; entries: Entry[] }> {
+async function storms(): Promise<{ withJournal: number[]; without: number[]; entries: JournalEntry[] }> {
   const sandbox = await startFleetSandbox();
   const [withJournal, without]: number[][] = [[], []];
   let state = "";
@@ -66,7 +66,7 @@ async function storms(): Promise<{ withJournal: number[]; without: number[]; ent
 }
 
 /** What a state folder takes for each entry, found by repeating the storm's entries an hour apart. */
-async function bytesOnDisk(entries: Entry[]): Promise<number> {
+async function bytesOnDisk(entries: JournalEntry[]): Promise<number> {
   const repeated = Array.from({ length: Math.ceil(5_000 / entries.length) }, (_, hour) =>
     entries.map((entry) => ({ ...entry, time: entryTime(Date.parse(entry.time) + hour * 3_600_000) })),
   ).flat();

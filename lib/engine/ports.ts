@@ -2,7 +2,7 @@
 import { UserError } from "../core/errors.ts";
 import type { Fields, Kind, KubeObject, Name } from "../core/objects.ts";
 import type { Query, ReadOptions } from "../core/system.ts";
-import type { Entry } from "./journal/entry.ts";
+import type { JournalEntry } from "./journal/entry.ts";
 import type { Census } from "./journal/roll.ts";
 
 export type FailureReason =
@@ -85,6 +85,11 @@ export interface Item {
   readonly revision: string;
 }
 
+export interface Write {
+  readonly key: Key;
+  readonly value: unknown;
+}
+
 export interface PutOptions {
   /** The revision to replace, or null if there must be no item. Absent: whatever is there. */
   readonly expect?: string | null;
@@ -92,6 +97,11 @@ export interface PutOptions {
   readonly expiresAt?: number;
   /** What a restart needs of a cache item. A store whose cache dies with the process brings the item back as this. */
   readonly afterRestart?: unknown;
+  /**
+   * Further items that are stored if and only if this one is, in this order. A store without transactions completes
+   * them after a crash, when this item is next read, so each must be safe to write twice. None may be a cache item.
+   */
+  readonly along?: readonly Write[];
 }
 
 /** Narrows a query, so that it reads no more than it returns. The ids of such a partition are short ASCII. */
@@ -148,17 +158,19 @@ export class SinkError extends UserError {
   constructor(
     message: string,
     readonly retryAfterMs?: number,
+    /** The sink is up and has rejected this very event, so others are worth trying. */
+    readonly refused = false,
   ) {
     super(message);
   }
 }
 
-/** Where the journal's entries go, as events. */
-export interface Sink {
-  /** What logs call it. It holds no secret. */
+/** Where events go. */
+export interface Sink<Event = JournalEntry> {
+  /** What logs call it, and what its unsent events are stored under. It holds no secret. */
   readonly name: string;
-  /** Resolves once the sink has taken the entry, and gives up by itself on one that does not answer. */
-  send(entry: Entry, signal: AbortSignal): Promise<void>;
+  /** Resolves once the sink has taken the event, and gives up by itself on one that does not answer. */
+  send(event: Event, signal: AbortSignal): Promise<void>;
 }
 
 /** Time and chance, so that a simulation can own both. */

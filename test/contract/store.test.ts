@@ -54,6 +54,18 @@ describe.each(Object.entries(STORES))("the store on %s", (_name, create) => {
     expect([created, replaced].map((race) => race.filter(Boolean).length)).toEqual([1, 1]);
   });
 
+  test("stores the items that go along with a put only if it wins", async () => {
+    const race = [1, 2, 3].map((value) => {
+      const along = ["x", "y"].map((id) => ({ key: { partition: "q", id: id + value }, value }));
+      return store.put(key, value, { expect: null, along });
+    });
+    const revision = (await Promise.all(race)).find(Boolean);
+
+    const { value, revision: stored } = await store.get(key);
+    expect(stored).toBe(revision);
+    expect((await store.query("q")).map(({ id }) => id)).toEqual([`x${value}`, `y${value}`]);
+  });
+
   test("queries one partition by prefix, in bytewise order", async () => {
     for (const id of ["x/é", "x/b", "y/a", "x/B"]) await store.put({ partition: "p", id }, id);
     await store.put({ partition: "p/x", id: "x/other" }, 0);

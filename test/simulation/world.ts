@@ -4,7 +4,7 @@ import { MemoryCluster } from "../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../lib/adapters/memory/store.ts";
 import { describe, type KubeObject, refOf } from "../../lib/core/objects.ts";
 import { applyMergePatch } from "../../lib/core/values.ts";
-import type { Entry } from "../../lib/engine/journal/entry.ts";
+import type { JournalEntry } from "../../lib/engine/journal/entry.ts";
 import type { Clock, Key, Outgoing, PutOptions, Report } from "../../lib/engine/ports.ts";
 import type { Json } from "../support/sandbox.ts";
 import { Dice } from "./dice.ts";
@@ -26,7 +26,7 @@ interface Events {
   accepted: [Outgoing];
   report: [Report];
   /** The sink has taken an event. */
-  notified: [Entry];
+  notified: [JournalEntry];
 }
 
 export class World extends EventEmitter<Events> {

@@ -2,8 +2,9 @@
 import { createHash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { AttributeValue, CreateTableInput } from "@aws-sdk/client-dynamodb";
+import * as z from "zod";
 import { compareText } from "../../core/values.ts";
-import { type Item, ItemTooLarge, type Key, NewerFormat, type Range } from "../../engine/ports.ts";
+import { type Item, ItemTooLarge, type Key, NewerFormat, type Range, type Write } from "../../engine/ports.ts";
 
 export type Attributes = Record<string, AttributeValue>;
 
@@ -29,6 +30,10 @@ const COMPRESS_FROM_BYTES = 1024;
 const PLAIN_PARTITION_UNITS = 600;
 const PLAIN_ID_UNITS = 300;
 const LAST_CHARACTERS = "\u{10ffff}".repeat(4);
+
+const writesSchema = z.array(
+  z.object({ key: z.object({ partition: z.string(), id: z.string() }), value: z.unknown() }),
+);
 
 function head(text: string, units: number): string {
   return text.slice(0, units).replace(/[\ud800-\udbff]$/, "");
@@ -70,7 +75,14 @@ export function valueAsJson(key: Key, value: unknown): string {
   throw new ItemTooLarge(`${describeKey(key)} is over 32 MiB, too large to store.`);
 }
 
-export function encodeItem(clusterName: string, key: Key, item: Omit<Item, "id">, expiresAt?: number): Attributes {
+/** `pending` are the writes that belong to this one and have yet to be made. */
+export function encodeItem(
+  clusterName: string,
+  key: Key,
+  item: Omit<Item, "id">,
+  expiresAt?: number,
+  pending: readonly Write[] = [],
+): Attributes {
   const json = valueAsJson(key, item.value);
   const attributes: Attributes = {
     ...encodeKey(clusterName, key),
@@ -78,6 +90,7 @@ export function encodeItem(clusterName: string, key: Key, item: Omit<Item, "id">
     revision: { S: item.revision },
     ...(Buffer.byteLength(json) < COMPRESS_FROM_BYTES ? { json: { S: json } } : { gzip: { B: gzipSync(json) } }),
   };
+  if (pending.length > 0) attributes.pending = { B: gzipSync(JSON.stringify(pending)) };
   if (key.id.length > PLAIN_ID_UNITS) attributes.id = { S: key.id };
   if (expiresAt !== undefined) attributes[TTL_ATTRIBUTE] = { N: String(Math.ceil(expiresAt / 1000)) };
   if (sizeOf(attributes) > MAX_ITEM_BYTES) {
@@ -101,6 +114,11 @@ export function idOf(attributes: Attributes): string {
 export function decodeItem(key: Key, attributes: Attributes): Item {
   if (attributes.format && !(Number(attributes.format.N) <= FORMAT)) throw newerFormat(key);
   return { id: key.id, revision: attributes.revision?.S ?? "", value: decodeValue(attributes) };
+}
+
+/** Empty also if they are corrupt, since nothing can then be completed. */
+export function pendingWrites({ pending }: Attributes): Write[] {
+  return (pending && writesSchema.safeParse(decodeValue({ gzip: pending })).data) ?? [];
 }
 
 function decodeValue({ json, gzip }: Attributes): unknown {

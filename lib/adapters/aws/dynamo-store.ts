@@ -7,7 +7,7 @@ import {
   QueryCommand,
 } from "@aws-sdk/client-dynamodb";
 import { compareText, sortBy } from "../../core/values.ts";
-import type { Item, Key, Store } from "../../engine/ports.ts";
+import type { Item, Key, PutOptions, Store } from "../../engine/ports.ts";
 import {
   type Attributes,
   decodeItem,
@@ -16,6 +16,7 @@ import {
   FORMAT,
   idOf,
   partitionKey,
+  pendingWrites,
   sortKeyBounds,
 } from "./dynamo-item.ts";
 import { awsError } from "./errors.ts";
@@ -24,6 +25,8 @@ export interface DynamoStoreOptions {
   readonly client: DynamoDBClient;
   readonly table: string;
   readonly clusterName: string;
+  /** Reads then leave another writer's unfinished put as it is. */
+  readonly readOnly?: boolean;
 }
 
 interface Condition {
@@ -54,7 +57,11 @@ function conditionFor(expect: string | null | undefined, own?: string): Conditio
   };
 }
 
-export function createDynamoStore({ client, table: TableName, clusterName }: DynamoStoreOptions): Store {
+/**
+ * A put of several items is committed by the first, which carries the others until they are stored too. Whoever finds
+ * it so completes it. A transaction would be billed twice, and would conflict with the watcher's own writes.
+ */
+export function createDynamoStore({ client, table: TableName, clusterName, readOnly }: DynamoStoreOptions): Store {
   const label = `DynamoDB table ${TableName}`;
 
   function cannotRead(error: unknown): never {
@@ -65,24 +72,52 @@ export function createDynamoStore({ client, table: TableName, clusterName }: Dyn
     const { Item } = await client
       .send(new GetItemCommand({ TableName, Key: encodeKey(clusterName, key), ConsistentRead: true }))
       .catch(cannotRead);
-    return Item && decodeItem(key, Item);
+    return Item && completed(key, Item);
+  }
+
+  async function completed(key: Key, attributes: Attributes): Promise<Item> {
+    const item = decodeItem(key, attributes);
+    if (attributes.pending && !readOnly) await complete(attributes);
+    return item;
+  }
+
+  /** The item keeps its revision, and is left alone if it has been replaced meanwhile. */
+  async function complete(attributes: Attributes): Promise<void> {
+    for (const { key, value } of pendingWrites(attributes)) await put(key, value);
+    const { pending: _, ...Item } = attributes;
+    await conditional(client.send(new PutItemCommand({ TableName, Item, ...conditionFor(Item.revision?.S ?? "") })));
+  }
+
+  async function put(key: Key, value: unknown, options: PutOptions = {}): Promise<string | undefined> {
+    const revision = randomBytes(12).toString("base64url");
+    const Item = encodeItem(clusterName, key, { value, revision }, options.expiresAt, options.along);
+    const write = client.send(new PutItemCommand({ TableName, Item, ...conditionFor(options.expect, revision) }));
+    if (!(await held(key, write))) return undefined;
+    if (Item.pending) await complete(Item);
+    return revision;
   }
 
   /** Whether the write's condition held. */
-  async function held(key: Key, write: Promise<unknown>): Promise<boolean> {
+  async function conditional(write: Promise<unknown>): Promise<boolean> {
     try {
       await write;
       return true;
     } catch (error) {
       if ((error as Error).name !== "ConditionalCheckFailedException") throw awsError(`write to ${label}`, error);
-      // DynamoDB does not say which clause failed. Reading throws if it was the format's.
-      await get(key);
       return false;
     }
   }
 
+  async function held(key: Key, write: Promise<unknown>): Promise<boolean> {
+    if (await conditional(write)) return true;
+    // DynamoDB does not say which clause failed. Reading throws if it was the format's.
+    await get(key);
+    return false;
+  }
+
   return {
     get,
+    put,
 
     async query(partition, prefix = "", range = {}) {
       const { descending = false, limit } = range;
@@ -111,20 +146,13 @@ export function createDynamoStore({ client, table: TableName, clusterName }: Dyn
           .catch(cannotRead);
         for (const attributes of page.Items ?? []) {
           const id = idOf(attributes);
-          if (id.startsWith(prefix)) items.push(decodeItem({ partition, id }, attributes));
+          if (id.startsWith(prefix)) items.push(await completed({ partition, id }, attributes));
         }
         ExclusiveStartKey = page.LastEvaluatedKey;
       } while (ExclusiveStartKey && items.length !== limit);
       // The sort key of a long id ends in a digest, which sorts differently.
       const sorted = sortBy(items, (item) => item.id);
       return descending ? sorted.reverse() : sorted;
-    },
-
-    async put(key, value, { expect, expiresAt } = {}) {
-      const revision = randomBytes(12).toString("base64url");
-      const Item = encodeItem(clusterName, key, { value, revision }, expiresAt);
-      const write = client.send(new PutItemCommand({ TableName, Item, ...conditionFor(expect, revision) }));
-      return (await held(key, write)) ? revision : undefined;
     },
 
     async delete(key, expect) {

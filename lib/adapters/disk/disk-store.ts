@@ -1,14 +1,33 @@
 // One hub's view of the database, and what concerns all hubs.
 import { randomBytes } from "node:crypto";
 import { compareText } from "../../core/values.ts";
-import type { Item, Store } from "../../engine/ports.ts";
+import type { Item, Store, Write } from "../../engine/ports.ts";
 import { valueAsJson } from "../aws/dynamo-item.ts";
 import type { Chain } from "./chain.ts";
 import type { StateDatabase } from "./database.ts";
-import { ALL_ITEMS, justAbove, type KeyRange, partitionsOf, type Row, rowKey, splitKey, startingWith } from "./rows.ts";
+import {
+  ALL_ITEMS,
+  type Entry,
+  justAbove,
+  type KeyRange,
+  partitionsOf,
+  type Row,
+  rowKey,
+  splitKey,
+  startingWith,
+} from "./rows.ts";
 
 function itemOf({ key, value, revision }: Row): Item {
   return { id: key.slice(key.indexOf("\t") + 1), value: JSON.parse(value), revision };
+}
+
+function contentOf(hub: string, { key, value }: Write, expiresAt?: number): Entry {
+  return {
+    key: rowKey(hub, key.partition, key.id),
+    revision: randomBytes(12).toString("base64url"),
+    expires: expiresAt === undefined ? null : Math.min(Math.ceil(expiresAt), Number.MAX_SAFE_INTEGER),
+    value: valueAsJson(key, value),
+  };
 }
 
 export function createDiskStore(database: StateDatabase, hub: string): Store {
@@ -28,15 +47,15 @@ export function createDiskStore(database: StateDatabase, hub: string): Store {
       return items;
     },
 
-    async put({ partition, id }, value, { expect, expiresAt } = {}) {
-      const entry = {
-        key: rowKey(hub, partition, id),
-        revision: randomBytes(12).toString("base64url"),
-        expires: expiresAt === undefined ? null : Math.min(Math.ceil(expiresAt), Number.MAX_SAFE_INTEGER),
-        value: valueAsJson({ partition, id }, value),
-      };
+    async put(key, value, { expect, expiresAt, along = [] } = {}) {
+      const main = contentOf(hub, { key, value }, expiresAt);
+      const others = along.map((write) => contentOf(hub, write));
       const allowed = (old: Row | undefined): boolean => expect === undefined || expect === (old?.revision ?? null);
-      return (await database.write((chain) => chain.write(entry.key, entry, allowed))) ? entry.revision : undefined;
+      return database.write((chain) => {
+        if (!chain.write(main.key, main, allowed)) return undefined;
+        for (const other of others) chain.write(other.key, other);
+        return main.revision;
+      });
     },
 
     async delete({ partition, id }, expect) {

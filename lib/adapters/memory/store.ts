@@ -34,8 +34,13 @@ export class MemoryStore implements Store {
     return (descending ? items.slice(end - count, end).reverse() : items.slice(start, start + count)).map(itemOf);
   }
 
-  async put(key: Key, value: unknown, { expect, expiresAt }: PutOptions = {}): Promise<string | undefined> {
-    const { partition, id } = key;
+  async put(key: Key, value: unknown, { expect, expiresAt, along = [] }: PutOptions = {}): Promise<string | undefined> {
+    const revision = this.#write(key, value, { expect, expiresAt });
+    if (revision) for (const write of along) this.#write(write.key, write.value, {});
+    return revision;
+  }
+
+  #write({ partition, id }: Key, value: unknown, { expect, expiresAt }: PutOptions): string | undefined {
     const items = upsert(this.#partitions, partition, () => []);
     const at = positionOf(items, id);
     const old = items[at]?.id === id ? items[at] : undefined;

@@ -1,8 +1,8 @@
 import { pathOf } from "../../core/objects.ts";
-import type { Entry } from "../../engine/journal/entry.ts";
+import type { JournalEntry } from "../../engine/journal/entry.ts";
 
 /** An entry as a CloudEvent 1.0 in structured JSON. */
-export function eventBody(entry: Entry): string {
+export function eventBody(entry: JournalEntry): string {
   return JSON.stringify({
     specversion: "1.0",
     id: entry.id,

@@ -30,7 +30,7 @@ type Flags = StoreFlags & ClusterFlags & { readonly filename?: readonly string[]
  * @throws NoStore to a read of a state folder that holds no store, or only other hubs.
  */
 export async function openStore(flags: Flags, use: StoreUse): Promise<OpenStore> {
-  if (flags.table) return openTable(flags.table, flags.clusterName);
+  if (flags.table) return openTable(flags.table, flags.clusterName, use);
   return use === "read" ? readFolder(flags) : writeFolder(flags, use);
 }
 
@@ -47,13 +47,14 @@ export async function stateFolderOf({ state }: Pick<StoreFlags, "state">): Promi
   return state ?? envPaths("rollcall", { suffix: "" }).data;
 }
 
-async function openTable(table: string, clusterName: string | undefined): Promise<OpenStore> {
+async function openTable(table: string, clusterName: string | undefined, use: StoreUse): Promise<OpenStore> {
   if (!clusterName) throw new UserError("A table may hold several clusters. Name this one with --cluster-name.");
   const { clientConfig } = await import("../../adapters/aws/client-config.ts");
   const { DynamoDBClient } = await import("@aws-sdk/client-dynamodb");
   const { createDynamoStore } = await import("../../adapters/aws/dynamo-store.ts");
   const client = new DynamoDBClient(clientConfig());
-  return { clusterName, store: createDynamoStore({ client, table, clusterName }), close: async () => client.destroy() };
+  const store = createDynamoStore({ client, table, clusterName, readOnly: use === "read" });
+  return { clusterName, store, close: async () => client.destroy() };
 }
 
 async function openFolder(flags: Flags, use: StoreUse): Promise<StateFolder> {

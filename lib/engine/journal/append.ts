@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../core/errors.ts";
 import type { Store } from "../ports.ts";
-import type { Entry, Subject } from "./entry.ts";
+import type { JournalEntry, Subject } from "./entry.ts";
 import { fileEntry, HEADS, type Head, keyIn, loadHead, markChanged } from "./layout.ts";
 import { nextHead, type Occasion, type Sighting } from "./next.ts";
 
@@ -13,7 +13,7 @@ export interface Appending extends Occasion {
 }
 
 /** Resolves to the entry that the sighting has added, if any. */
-export async function append(sighting: Sighting, appending: Appending): Promise<Entry | undefined> {
+export async function append(sighting: Sighting, appending: Appending): Promise<JournalEntry | undefined> {
   const { store, subject } = appending;
   let { head, revision } = await loadHead(store, subject);
   const save = async (value: Head): Promise<void> => {

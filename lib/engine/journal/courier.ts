@@ -3,7 +3,7 @@ import { messageOf } from "../../core/errors.ts";
 import { describe } from "../../core/objects.ts";
 import { backoffMs } from "../clock.ts";
 import { type Clock, type Reporter, type Sink, SinkError, type Store } from "../ports.ts";
-import { type Entry, type Subject, subjectKey } from "./entry.ts";
+import { type JournalEntry, type Subject, subjectKey } from "./entry.ts";
 import { keyIn, MARKS } from "./layout.ts";
 import { loadCursor, moveCursor, readAfter, readSinkRecord, saveSinkRecord } from "./unsent.ts";
 
@@ -120,7 +120,7 @@ export class Courier {
     this.#debts.delete(subjectKey(subject));
   }
 
-  async #send(sink: Sink, debt: Debt, entry: Entry): Promise<boolean> {
+  async #send(sink: Sink, debt: Debt, entry: JournalEntry): Promise<boolean> {
     const { clock, report, signal } = this.options;
     const object = describe(entry);
     try {

@@ -44,7 +44,7 @@ export const entrySchema = z.object({
   stateSince: time,
   previous: z.object({ health, state: word, time }).optional(),
 });
-export type Entry = z.output<typeof entrySchema>;
+export type JournalEntry = z.output<typeof entrySchema>;
 
 /** An object of any system. */
 export interface Subject extends Ref {
@@ -57,7 +57,7 @@ export function subjectKey({ group, kind, namespace, name }: Subject): string {
 }
 
 /** The first sight of a ready object is neither logged nor sent, so that a first start is no flood. */
-export function isNews({ event, health, previous }: Entry): boolean {
+export function isNews({ event, health, previous }: JournalEntry): boolean {
   return event !== "seen" || health !== "ready" || previous !== undefined;
 }
 

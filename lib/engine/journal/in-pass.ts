@@ -10,7 +10,7 @@ import type { TargetState } from "../state/state.ts";
 import { setRecheck } from "../state/timers.ts";
 import { judgeObject } from "../verdicts.ts";
 import { append } from "./append.ts";
-import type { Entry } from "./entry.ts";
+import type { JournalEntry } from "./entry.ts";
 import { DELETED, type Sighting, sightingDigest, UNTRACKED } from "./next.ts";
 
 export interface JournalSettings {
@@ -31,7 +31,7 @@ export interface JournalPass extends JournalSettings {
   /** Updated in place. */
   readonly state: TargetState;
   isOvertaken(): Promise<boolean>;
-  onEntry(entry: Entry): void;
+  onEntry(entry: JournalEntry): void;
 }
 
 type Remembered = Pick<Plan, "checkpoint" | "covers">;

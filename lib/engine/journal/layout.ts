@@ -2,7 +2,7 @@
 // to its object's head. It is then filed in two lists, by writes that anyone can repeat.
 import * as z from "zod";
 import type { Key, Store } from "../ports.ts";
-import { type Entry, entrySchema, type Subject, subjectKey } from "./entry.ts";
+import { entrySchema, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
 
 /** By object. */
 export const HEADS = "journal/heads";
@@ -42,7 +42,7 @@ export function partitionOf(subject: Subject): string {
 }
 
 /** An entry's places: in the timeline, and among its object's entries. */
-export function placesOf(entry: Entry): [Key, Key] {
+export function placesOf(entry: JournalEntry): [Key, Key] {
   return [
     { partition: TIMELINE, id: `${entry.time}/${entry.id}` },
     { partition: partitionOf(entry), id: entry.time },

@@ -3,8 +3,8 @@ import { HEALTHS, worstFirst } from "../../core/health.ts";
 import { type Cause, type Counts, countKey, plainVerdict, type Verdict } from "../../core/verdict.ts";
 import { digestOf } from "../digest.ts";
 import {
-  type Entry,
   entryTime,
+  type JournalEntry,
   MAX_COUNTS,
   MAX_TEXT_LENGTH,
   MAX_WORD_LENGTH,
@@ -53,7 +53,7 @@ function milestoneOf({ clusters = 0, clustersAtRevision }: Counts): number | und
 }
 
 /** A verdict without a revision, such as one that is unknown for a while, leaves the rollout as it was. */
-function rolloutAfter({ revision, counts }: Pick<Entry, "revision" | "counts">, before?: Head): Head["rollout"] {
+function rolloutAfter({ revision, counts }: Pick<JournalEntry, "revision" | "counts">, before?: Head): Head["rollout"] {
   const reached = milestoneOf(counts);
   if (!revision || reached === undefined) return before?.rollout;
   return { revision, reached: Math.max(reached, reachedBy(revision, before)) };
@@ -64,7 +64,7 @@ function reachedBy(revision: string, head: Head | undefined): number {
 }
 
 /** The head of an object whose latest entry is `entry`, not filed yet. */
-export function headAfter(entry: Entry, before: Head | undefined): Head {
+export function headAfter(entry: JournalEntry, before: Head | undefined): Head {
   const rollout = entry.event === "gone" ? undefined : rolloutAfter(entry, before);
   return { entry, filed: false, clusters: clustersOf(entry.counts), rollout, home: before?.home };
 }
@@ -75,7 +75,9 @@ export function sightingDigest({ verdict: { health, state, revision, counts }, h
 }
 
 /** The part of an entry that is the verdict's, cut to size. */
-function contentOf(verdict: Verdict): Pick<Entry, "health" | "state" | "message" | "cause" | "counts" | "revision"> {
+function contentOf(
+  verdict: Verdict,
+): Pick<JournalEntry, "health" | "state" | "message" | "cause" | "counts" | "revision"> {
   const cause = worstCause(verdict.causes);
   return {
     health: verdict.health,
@@ -118,7 +120,7 @@ export function nextHead(head: Head | undefined, sighting: Sighting, occasion: O
   const time = entryTime(atMs);
   const toldMs = previous ? Number.NaN : Date.parse(sighting.verdict.since ?? "");
   const began = toldMs > 0 && toldMs < atMs ? entryTime(toldMs) : time;
-  const entry: Entry = {
+  const entry: JournalEntry = {
     id: digestOf(JSON.stringify([hub, subjectKey(subject), time])),
     time,
     hub: cut(hub, MAX_TEXT_LENGTH),

@@ -2,7 +2,7 @@
 import type * as z from "zod";
 import { UserError } from "../../core/errors.ts";
 import type { Item, Range, Store } from "../ports.ts";
-import { type Entry, entrySchema, entryTime, type Subject, subjectKey } from "./entry.ts";
+import { entrySchema, entryTime, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
 import { HEADS, type Head, headSchema, loadHead, partitionOf, TIMELINE } from "./layout.ts";
 
 export interface Tolerance {
@@ -38,7 +38,7 @@ function rangeOf({ sinceMs, untilMs, limit }: Span): Range {
 }
 
 /** One object's entries, also after it is gone. */
-export async function readEntries(store: Store, subject: Subject, span: Span = {}): Promise<Entry[]> {
+export async function readEntries(store: Store, subject: Subject, span: Span = {}): Promise<JournalEntry[]> {
   // The head holds the latest entry before that is filed, and after it has expired.
   const latest = (await loadHead(store, subject)).head?.entry;
   const filed = parseItems(await store.query(partitionOf(subject), "", rangeOf(span)), entrySchema, span);
@@ -49,7 +49,7 @@ export async function readEntries(store: Store, subject: Subject, span: Span = {
 }
 
 /** The entries of every object in a span of time. */
-export async function readSpan(store: Store, span: Span = {}): Promise<Entry[]> {
+export async function readSpan(store: Store, span: Span = {}): Promise<JournalEntry[]> {
   return parseItems(await store.query(TIMELINE, "", rangeOf(span)), entrySchema, span);
 }
 
@@ -58,6 +58,6 @@ export async function readHeads(store: Store, tolerance: Tolerance = {}): Promis
 }
 
 /** The latest entry of every object, by `subjectKey`. That of an object which no longer exists has the event `gone`. */
-export async function readLatest(store: Store, tolerance: Tolerance = {}): Promise<Map<string, Entry>> {
+export async function readLatest(store: Store, tolerance: Tolerance = {}): Promise<Map<string, JournalEntry>> {
   return new Map((await readHeads(store, tolerance)).map(({ entry }) => [subjectKey(entry), entry]));
 }

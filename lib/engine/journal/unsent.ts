@@ -2,7 +2,7 @@
 // cursor over all objects would skip the entry of a slow writer, and would stop at one event that is refused.
 import * as z from "zod";
 import type { Key, Store } from "../ports.ts";
-import { type Entry, isNews, type Subject } from "./entry.ts";
+import { isNews, type JournalEntry, type Subject } from "./entry.ts";
 import { CURSORS, filedSchema, keyIn, MARKS, partitionOf, subjectSchema } from "./layout.ts";
 
 const SINK: Key = { partition: "journal/sink", id: "sink" };
@@ -43,7 +43,7 @@ export async function moveCursor(
 
 export interface Batch {
   /** Those to send, oldest first. */
-  readonly events: readonly Entry[];
+  readonly events: readonly JournalEntry[];
   /** The time of the last entry that was read, whether it is to be sent or not. */
   readonly upTo: string | undefined;
 }
@@ -55,8 +55,8 @@ export async function readAfter(store: Store, subject: Subject, after?: string, 
 }
 
 /** Every event that waits for the sink, each object's oldest first. */
-export async function readUnsent(store: Store): Promise<Entry[]> {
-  const batches: (readonly Entry[])[] = [];
+export async function readUnsent(store: Store): Promise<JournalEntry[]> {
+  const batches: (readonly JournalEntry[])[] = [];
   for (const { value } of await store.query(MARKS)) {
     const subject = subjectSchema.safeParse(value).data;
     if (subject) batches.push((await readAfter(store, subject, (await loadCursor(store, subject)).time)).events);

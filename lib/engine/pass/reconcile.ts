@@ -6,7 +6,7 @@ import { isNewer, type KubeObject, keyOf, type Ref, sameKind } from "../../core/
 import type { Checkpoint, Finding, Plan } from "../../core/plan.ts";
 import type { Change, Part, Reconciler } from "../../core/system.ts";
 import { backoffMs } from "../clock.ts";
-import type { Entry } from "../journal/entry.ts";
+import type { JournalEntry } from "../journal/entry.ts";
 import {
   type JournalPass,
   type JournalSettings,
@@ -70,7 +70,7 @@ export interface PassOutcome {
   shed?: string | undefined;
   wakeAt?: number | undefined;
   /** What the pass has added to the journal. */
-  entry?: Entry;
+  entry?: JournalEntry;
   /** `retryAt` is absent if no timer could be saved: the messages must then come again. */
   failure?: { readonly message: string; readonly failures: number; readonly retryAt?: number | undefined };
 }

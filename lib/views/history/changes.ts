@@ -1,7 +1,7 @@
 // Questions to the journal: what changed, for how long, and what changed most often.
 import { describe, type Kind, refTo } from "../../core/objects.ts";
 import { compareText, groupBy } from "../../core/values.ts";
-import { type Entry, type Subject, subjectKey } from "../../engine/journal/entry.ts";
+import { type JournalEntry, type Subject, subjectKey } from "../../engine/journal/entry.ts";
 import { readEntries, readLatest, readSpan } from "../../engine/journal/read.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type NotRecorded, notRecorded, secondsBetween } from "./answers.ts";
@@ -15,14 +15,14 @@ export interface Scope {
   readonly sinceMs?: number | undefined;
 }
 
-export interface Change extends Entry {
+export interface Change extends JournalEntry {
   /** When the next change came. Absent for the present state. */
   readonly until?: string | undefined;
   /** How long it lasted, or has so far. Absent for a milestone and for an object's end, which are no states. */
   readonly durationSeconds?: number | undefined;
 }
 
-export interface Flapper extends Subject, Pick<Entry, "health" | "state"> {
+export interface Flapper extends Subject, Pick<JournalEntry, "health" | "state"> {
   /** Of its health or state. A new revision alone is none. */
   readonly changes: number;
   /** How often it went from another health to `failed`. */
@@ -40,7 +40,7 @@ export function subjectOf({ kind, name, namespace }: Scope): Subject | undefined
   return { group: kind.group, ...refTo(kind, { namespace: kind.namespaced ? namespace : undefined, name }) };
 }
 
-function isIn({ kind, name, namespace }: Scope, entry: Entry): boolean {
+function isIn({ kind, name, namespace }: Scope, entry: JournalEntry): boolean {
   return (
     (!kind || (entry.kind === kind.kind && entry.group === kind.group)) &&
     (!name || entry.name === name) &&
@@ -57,7 +57,7 @@ export async function notJournaled(store: Store, { kind }: Scope, subject: Subje
  * Newest first.
  * @throws NotRecorded if the scope names one object, and the journal has never known it.
  */
-export async function entriesIn(store: Store, scope: Scope): Promise<Entry[]> {
+export async function entriesIn(store: Store, scope: Scope): Promise<JournalEntry[]> {
   const { sinceMs } = scope;
   const subject = subjectOf(scope);
   if (!subject) return (await readSpan(store, { sinceMs })).filter((entry) => isIn(scope, entry));
@@ -67,7 +67,7 @@ export async function entriesIn(store: Store, scope: Scope): Promise<Entry[]> {
 }
 
 /** Each entry with its end. The entries are newest first, and of any number of objects. */
-export function withDurations(entries: readonly Entry[], nowMs: number): Change[] {
+export function withDurations(entries: readonly JournalEntry[], nowMs: number): Change[] {
   const nextChange = new Map<string, string>();
   return entries.map((entry) => {
     if (entry.event === "milestone") return entry;

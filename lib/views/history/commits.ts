@@ -1,6 +1,6 @@
 // How long each revision took to reach half, nearly all and all of its clusters.
 import { compareText, groupBy } from "../../core/values.ts";
-import { type Entry, type Subject, subjectKey } from "../../engine/journal/entry.ts";
+import { type JournalEntry, type Subject, subjectKey } from "../../engine/journal/entry.ts";
 import { readEntries } from "../../engine/journal/read.ts";
 import type { Store } from "../../engine/ports.ts";
 import { secondsBetween } from "./answers.ts";
@@ -20,21 +20,21 @@ export interface Commit extends Subject {
 
 interface RevisionEntries {
   /** Oldest first. */
-  readonly entries: [Entry, ...Entry[]];
+  readonly entries: [JournalEntry, ...JournalEntry[]];
   readonly startSeen: boolean;
   endedAs?: "Superseded" | "Abandoned";
 }
 
-function rollsOut({ counts }: Entry): boolean {
+function rollsOut({ counts }: JournalEntry): boolean {
   return counts.clustersAtRevision !== undefined;
 }
 
-function isLandmark({ revision, event }: Entry): boolean {
+function isLandmark({ revision, event }: JournalEntry): boolean {
   return revision !== undefined || event === "seen" || event === "gone";
 }
 
 /** An entry without a revision, such as one that is unknown for a while, does not end the revision before it. */
-function byRevision(oldestFirst: readonly Entry[], before: Entry | undefined): RevisionEntries[] {
+function byRevision(oldestFirst: readonly JournalEntry[], before: JournalEntry | undefined): RevisionEntries[] {
   const revisions: RevisionEntries[] = [];
   let open: RevisionEntries | undefined;
   let previous = before;
@@ -78,7 +78,7 @@ function commitOf({ entries, startSeen, endedAs }: RevisionEntries): Commit {
 }
 
 /** The nearest earlier entry that tells which revision was running, if any. Without it no start is known. */
-async function landmarkBefore(store: Store, entry: Entry): Promise<Entry | undefined> {
+async function landmarkBefore(store: Store, entry: JournalEntry): Promise<JournalEntry | undefined> {
   for (let later = entry; ; ) {
     const [earlier] = await readEntries(store, entry, { untilMs: Date.parse(later.time), limit: 1 });
     if (!earlier || isLandmark(earlier)) return earlier;
@@ -87,7 +87,7 @@ async function landmarkBefore(store: Store, entry: Entry): Promise<Entry | undef
 }
 
 /** Newest first, as the entries are. Objects that roll out no revisions to clusters have none. */
-export async function commitsIn(store: Store, entries: readonly Entry[]): Promise<Commit[]> {
+export async function commitsIn(store: Store, entries: readonly JournalEntry[]): Promise<Commit[]> {
   const commits: Commit[][] = [];
   for (const own of groupBy(entries, subjectKey).values()) {
     const oldest = own.at(-1);

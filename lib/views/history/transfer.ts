@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { VersionArchive, VersionHistory } from "../../core/archive.ts";
 import { sameKind } from "../../core/objects.ts";
-import { type Entry, entrySchema } from "../../engine/journal/entry.ts";
+import { entrySchema, type JournalEntry } from "../../engine/journal/entry.ts";
 import { readEntries } from "../../engine/journal/read.ts";
 import { exportJournal, importJournal } from "../../engine/journal/transfer.ts";
 import type { Store } from "../../engine/ports.ts";
@@ -19,7 +19,7 @@ const word = z.string().regex(/^[^/]+$/, "expected a name without a slash");
 export interface Contents {
   readonly histories: ReadonlyMap<VersionArchive, readonly VersionHistory[]>;
   /** Oldest first. */
-  readonly journal: readonly Entry[];
+  readonly journal: readonly JournalEntry[];
 }
 
 export interface Imported {
@@ -54,7 +54,7 @@ export function exportSchema(archives: readonly VersionArchive[]): z.ZodType<Con
     .object(shape, 'expected the object that "rollcall history export" writes')
     .transform((document: Record<string, unknown>) => ({
       histories: new Map(archives.map((archive) => [archive, document[exportKey(archive)] as VersionHistory[]])),
-      journal: document.journal as Entry[],
+      journal: document.journal as JournalEntry[],
     }));
 }
 

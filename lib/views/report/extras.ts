@@ -2,7 +2,7 @@
 import { groupOf, refOf, sameKind } from "../../core/objects.ts";
 import { groupBy } from "../../core/values.ts";
 import type { Version } from "../../core/verdict.ts";
-import { type Entry, subjectKey } from "../../engine/journal/entry.ts";
+import { type JournalEntry, subjectKey } from "../../engine/journal/entry.ts";
 import { readLatest, readSpan } from "../../engine/journal/read.ts";
 import type { Store } from "../../engine/ports.ts";
 import { differencesOf } from "../diff/differences.ts";
@@ -52,7 +52,7 @@ async function firstDifferences({ subjects, assessments }: Survey): Promise<Map<
   return found;
 }
 
-function changeOf({ time, health, state, message, cause, revision, milestones = [] }: Entry): Change {
+function changeOf({ time, health, state, message, cause, revision, milestones = [] }: JournalEntry): Change {
   const reached = milestones.length > 0 && `reached ${Math.max(...milestones)}% of its clusters`;
   const words = [message, cause, reached].filter(Boolean).join("; ");
   return { time, standing: { health, state, revision, message: words } };

@@ -1,7 +1,7 @@
 // Each object's entries chain with no gap or repeat and end at its present verdict, and the sink has had every one.
 import { isKind, sameKind } from "../../../lib/core/objects.ts";
 import { groupBy } from "../../../lib/core/values.ts";
-import { type Entry, subjectKey } from "../../../lib/engine/journal/entry.ts";
+import { type JournalEntry, subjectKey } from "../../../lib/engine/journal/entry.ts";
 import { HEADS } from "../../../lib/engine/journal/layout.ts";
 import { readEntries, readLatest, readSpan } from "../../../lib/engine/journal/read.ts";
 import { lookAt } from "../../../lib/engine/pass/pass.ts";
@@ -10,10 +10,10 @@ import { judgeObject } from "../../../lib/engine/verdicts.ts";
 import type { Settings } from "../installation.ts";
 import type { World } from "../world.ts";
 
-type Standing = Pick<Entry, "health" | "state" | "revision">;
+type Standing = Pick<JournalEntry, "health" | "state" | "revision">;
 
 const gist = ({ health, state, revision }: Standing) => [health, state, revision ?? ""].join(" ");
-const idsOf = (entries: readonly Entry[]) => entries.map(({ id }) => id).join();
+const idsOf = (entries: readonly JournalEntry[]) => entries.map(({ id }) => id).join();
 
 /** The verdict of every target, found with no checkpoint, by `subjectKey`. */
 async function presentVerdicts(world: World, { systems }: Settings): Promise<Map<string, string>> {
@@ -36,9 +36,9 @@ async function presentVerdicts(world: World, { systems }: Settings): Promise<Map
 export function checkJournal(world: World, settings: Settings): () => Promise<void> {
   const violate = (detail: string) => world.violate("journal", detail);
   /** Every entry that was ever committed, oldest first, by object. */
-  const committed = new Map<string, Entry[]>();
+  const committed = new Map<string, JournalEntry[]>();
   /** In the order in which the sink first had them. */
-  const received = new Map<string, Entry>();
+  const received = new Map<string, JournalEntry>();
 
   world.on("notified", (entry) => {
     world.count(received.has(entry.id) ? "event sent again" : "event sent");
@@ -47,7 +47,7 @@ export function checkJournal(world: World, settings: Settings): () => Promise<vo
 
   world.on("stored", ({ partition, id: key }, head) => {
     if (partition !== HEADS) return;
-    const entry: Entry = head.entry;
+    const entry: JournalEntry = head.entry;
     const chain = committed.get(key) ?? [];
     const last = chain.at(-1);
     if (last?.id === entry.id) return;
@@ -71,7 +71,7 @@ export function checkJournal(world: World, settings: Settings): () => Promise<vo
     const timeline = groupBy((await readSpan(world.store)).reverse(), subjectKey);
     const sent = groupBy(received.values(), subjectKey);
     for (const [key, chain] of committed) {
-      const listed = (await readEntries(world.store, chain[0] as Entry)).reverse();
+      const listed = (await readEntries(world.store, chain[0] as JournalEntry)).reverse();
       if (idsOf(listed) !== idsOf(chain)) violate(`the entries of ${key} have a gap`);
       if (idsOf(timeline.get(key) ?? []) !== idsOf(chain)) violate(`the timeline lacks an entry of ${key}`);
       const owed = chain[0]?.health === "ready" ? chain.slice(1) : chain;

@@ -4,7 +4,7 @@ import { UserError } from "../../../core/errors.ts";
 import { GLYPHS } from "../../../core/health.ts";
 import { describe, groupOf, refOf } from "../../../core/objects.ts";
 import { counted } from "../../../core/words.ts";
-import { type Entry, subjectKey } from "../../../engine/journal/entry.ts";
+import { type JournalEntry, subjectKey } from "../../../engine/journal/entry.ts";
 import { readEntries } from "../../../engine/journal/read.ts";
 import type { Sink, Store } from "../../../engine/ports.ts";
 import { withDurations } from "../../../views/history/changes.ts";
@@ -16,10 +16,10 @@ const subject = { group: groupOf(gitRepo.apiVersion), ...refOf(gitRepo) };
 
 /** Looks back on the earlier scenes. Its `sink` stands in for a webhook, and must be given to the pipeline. */
 export function journalScene(store: Store): Scene & { readonly sink: Sink } {
-  const sent: Entry[] = [];
+  const sent: JournalEntry[] = [];
 
   /** The GitRepo's entries, newest first, once they end in the fault that was left and that has been sent. */
-  async function entriesUpToFault(): Promise<Entry[]> {
+  async function entriesUpToFault(): Promise<JournalEntry[]> {
     for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await sleep(25)) {
       const entries = await readEntries(store, subject);
       if (entries[0]?.health !== "ready" && sent.some(({ id }) => id === entries[0]?.id)) return entries;

@@ -171,3 +171,24 @@ test("says in one line that the table is missing", async () => {
     "Cannot read DynamoDB table typo: Requested resource not found. Check its name, the region and the account.",
   );
 });
+
+test.each([2, 3, 4].flatMap((write) => [[write, "get"] as const, [write, "query"] as const]))(
+  "a put of three items that dies at write %i is completed by the next %s, but not by a read-only one",
+  async (dying, verb) => {
+    const client = dynamo.newClient();
+    let writes = 0;
+    client.middlewareStack.add(
+      (next) => (request) => (++writes >= dying ? Promise.reject(new Error("dead")) : next(request)),
+    );
+    const along = ["x", "y"].map((id) => ({ key: { partition: "q", id }, value: id }));
+    await expect(createDynamoStore({ ...dynamo, client, clusterName }).put(key, 1, { along })).rejects.toThrow("dead");
+
+    const before = await createDynamoStore({ ...dynamo, clusterName, readOnly: true }).get(key);
+    expect(await store.query("q")).toHaveLength(dying - 2);
+    await (verb === "get" ? store.get(key) : store.query(key.partition));
+
+    expect((await store.query("q")).map(({ value }) => value)).toEqual(["x", "y"]);
+    expect(await raw()).not.toHaveProperty("pending");
+    expect(await store.get(key)).toEqual(before);
+  },
+);

@@ -1,16 +1,16 @@
 import { expect, test, vi } from "vitest";
-import type { Entry } from "../../../../lib/engine/journal/entry.ts";
+import type { JournalEntry } from "../../../../lib/engine/journal/entry.ts";
 import { SinkError } from "../../../../lib/engine/ports.ts";
 import { checkEvents } from "../../../../lib/views/doctor/journal.ts";
 import { createRig, FAILED } from "./rig.ts";
 
 /** `answer` rejects to refuse an event. */
-async function withSink(answer: (entry: Entry) => Promise<unknown> = async () => {}) {
+async function withSink(answer: (entry: JournalEntry) => Promise<unknown> = async () => {}) {
   const rig = createRig();
   const [taken, attempts] = [[] as string[], [] as number[]];
   const sink = {
     name: "hooks.example",
-    async send(entry: Entry) {
+    async send(entry: JournalEntry) {
       attempts.push(rig.time.elapsedMs);
       await answer(entry);
       taken.push(`${entry.name} ${entry.health}`);
@@ -53,7 +53,7 @@ test("a sink that is down loses nothing across a restart, is told of once, and i
 });
 
 test("an event that is refused for ever holds up its own object, and no other", async () => {
-  const isPoison = ({ name, health }: Entry) => name === "desk" && health === "failed";
+  const isPoison = ({ name, health }: JournalEntry) => name === "desk" && health === "failed";
   const rig = await withSink(async (entry) => isPoison(entry) && Promise.reject(new SinkError("answered 400")));
   for (const spec of [FAILED, {}]) await rig.set(spec);
   await rig.time.pass(600_000);

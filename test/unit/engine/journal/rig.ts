@@ -6,7 +6,7 @@ import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
 import { judge } from "../../../../lib/core/judge.ts";
 import { metadata } from "../../../../lib/core/schema.ts";
 import { reconciler, type System } from "../../../../lib/core/system.ts";
-import type { Entry } from "../../../../lib/engine/journal/entry.ts";
+import type { JournalEntry } from "../../../../lib/engine/journal/entry.ts";
 import { readEntries } from "../../../../lib/engine/journal/read.ts";
 import type { Roll } from "../../../../lib/engine/journal/roll.ts";
 import type { Report } from "../../../../lib/engine/ports.ts";
@@ -81,7 +81,7 @@ export const subjectOf = (name = "desk", namespace = "home") => ({
   namespace,
   name,
 });
-export const gist = ({ event, health, state }: Entry) => `${event} ${health} ${state}`;
+export const gist = ({ event, health, state }: JournalEntry) => `${event} ${health} ${state}`;
 
 export function createRig() {
   const time = new Time();
