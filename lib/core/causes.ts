@@ -1,7 +1,7 @@
 // One cause, told once.
 import { worstFirst } from "./health.ts";
 import { groupBy, upsert } from "./values.ts";
-import type { Cause, Standing } from "./verdict.ts";
+import type { Cause, Standing, Variant } from "./verdict.ts";
 import { counted } from "./words.ts";
 
 const MASK = "#";
@@ -27,9 +27,36 @@ const VARYING: readonly RegExp[] = [
   new RegExp(`(?<=[a-z\\d]-)(?:${RANDOM}{6,10}-)?${RANDOM}{5,10}(?![a-z\\d])`, "g"),
   // A hash: a word of hexadecimal digits. A short one must hold a figure, or it could be a word such as "defaced".
   /(?<![a-z\d])(?:0x[\da-f]+|[\da-f]{8,}|(?=[a-f]{0,6}\d)[\da-f]{7})(?![a-z\d])/gi,
-  // A duration such as 1m30s, or any other number.
-  new RegExp(`(?:${NUMBER}(?:[nµum]?s|[mhd])(?![a-z]))+|${NUMBER}`, "g"),
 ];
+
+/** A duration such as 1m30s, or any other number. */
+const QUANTITY = new RegExp(`(?:${NUMBER}(?:[nµum]?s|[mhd])(?![a-z]))+|${NUMBER}`, "g");
+
+const HTTP_REASON =
+  "Bad|Unauthori[sz]ed|Payment|Forbidden|Not |Method|Proxy|Request|Conflict|Gone|Precondition|Payload|Unsupported|Unprocessable|Too |Internal|Service|Gateway|Moved|Found|Temporary|Permanent";
+/** Numbers that tell one fault from another. */
+const TELLING = new RegExp(
+  [
+    // A status code or an exit code, by the words before it, by those after it, or as a clause of its own.
+    String.raw`(?:code|status|http(?:/[\d.]{1,3})?|error|errno|signal|response|returned|responded with|got|exit(?:ed)?(?: with)?)[\\"':=( ]{1,6}-?\d{1,4}(?![\w/]|\.\d)`,
+    String.raw`\b[1-5]\d\d[ :(]{1,2}(?:${HTTP_REASON})`,
+    String.raw`(?:: |\()[45]\d\d(?=$|[,;:)])`,
+    // A resource's name, in quotes or as in `deployment.apps shop/api-v2`.
+    String.raw`(?<=[a-z] \\?")[a-z][\w.#/-]{0,316}(?=\\?")`,
+    String.raw`(?<=[a-z\d] )[a-z][a-z\d#-]{0,62}/[a-z][\w.#-]{0,252}(?![\w.#/-]|:\w)`,
+  ].join("|"),
+  "gi",
+);
+
+function withoutQuantities(text: string): string {
+  let result = "";
+  let copied = 0;
+  for (const { 0: kept, index } of text.matchAll(TELLING)) {
+    result += text.slice(copied, index).replace(QUANTITY, MASK) + kept;
+    copied = index + kept.length;
+  }
+  return result + text.slice(copied).replace(QUANTITY, MASK);
+}
 
 const WORD_CHARACTER = /[a-z\d]/i;
 
@@ -40,12 +67,16 @@ function withoutName(text: string, name: string): string {
   return text.replaceAll(name, (_, at: number) => (isInWord(at - 1) || isInWord(at + name.length) ? name : MASK));
 }
 
-/** The text without what differs from one occurrence of a fault to the next. */
-export function masked(text: string, ...ownNames: readonly string[]): string {
-  if (!text) return text;
+/** What is left of a resource's name. Its digits stay: `api-v1` is not `api-v2`. */
+function maskedName(text: string, ownNames: readonly string[]): string {
   // The longest first, since one name may hold another.
   const nameless = ownNames.toSorted((a, b) => b.length - a.length).reduce(withoutName, text);
   return VARYING.reduce((rest, pattern) => rest.replace(pattern, MASK), nameless);
+}
+
+/** The text without what differs from one occurrence of a fault to the next. Status codes and exit codes stay. */
+export function masked(text: string, ...ownNames: readonly string[]): string {
+  return text && withoutQuantities(maskedName(text, ownNames));
 }
 
 /** Equal for standings that are one cause. `ownNames` are those of the cluster, or whatever else they differ by. */
@@ -53,7 +84,10 @@ export function causeKey(
   { health, state, message = "", causes = [] }: Standing,
   ...ownNames: readonly string[]
 ): string {
-  const inner = causes.map((cause) => `${masked(cause.subject, ...ownNames)}\n${causeKey(cause, ...ownNames)}`);
+  // The subject of a group, such as `3 pods`, holds a count and no name.
+  const subjectOf = ({ subject, members = [] }: Cause): string =>
+    members.length > 1 ? masked(subject) : maskedName(subject, ownNames);
+  const inner = causes.map((cause) => `${subjectOf(cause)}\n${causeKey(cause, ...ownNames)}`);
   return [health, state, masked(message, ...ownNames), ...[...new Set(inner)].sort(), ""].join("\n");
 }
 
@@ -80,6 +114,30 @@ export function earliest(times: Iterable<string | undefined>): string | undefine
   return first;
 }
 
+/** The latest of these times, if it is not also the earliest. */
+export function latestIfLater(times: readonly (string | undefined)[]): string | undefined {
+  const first = earliest(times);
+  const last = [...new Set(times)].reduce((a, b) => (Date.parse(b ?? "") > Date.parse(a ?? "") ? b : a), first);
+  return last === first ? undefined : last;
+}
+
+function exactWords({ message = "", causes = [] }: Standing): string {
+  return [message, ...causes.map((cause) => `${cause.subject}\n${exactWords(cause)}`).sort()].join("\n");
+}
+
+/** Each text among standings that are one cause, with those that have it. Undefined if all have the same. */
+export function variantsOf<T extends Standing>(
+  same: readonly T[],
+  memberOf: (standing: T) => string,
+): Variant[] | undefined {
+  const byWords = groupBy(same, exactWords);
+  if (byWords.size < 2) return undefined;
+  return [...byWords.values()].map((own) => {
+    const { message, causes } = own[0] as T;
+    return { message, causes, members: [...new Set(own.map(memberOf))], since: earliest(own.map(({ since }) => since)) };
+  });
+}
+
 /** Makes one cause, such as `412 clusters`, of those that are the same but for their subject. */
 export function grouped(
   noun: string,
@@ -91,9 +149,20 @@ export function grouped(
       const members = same.map(({ subject }) => subject);
       const subject = members.length > 1 ? counted(members.length, noun) : `${noun} ${members[0]}`;
       const revisions = [...new Set(same.flatMap(({ revision }) => revision ?? []))];
-      const since = earliest(same.map(({ since }) => since));
+      const times = same.map(({ since }) => since);
       const { health, state, message, causes } = same[0] as Cause;
-      return { health, state, message, causes, subject, members, since, revision: revisions.join(", ") || undefined };
+      return {
+        health,
+        state,
+        message,
+        causes,
+        subject,
+        members,
+        since: earliest(times),
+        latestSince: latestIfLater(times),
+        revision: revisions.join(", ") || undefined,
+        variants: variantsOf(same, ({ subject }) => subject),
+      };
     }),
   );
 }

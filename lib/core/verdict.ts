@@ -27,6 +27,15 @@ export interface Cause extends Standing {
   readonly subject: string;
   /** Everything that a grouped cause stands for. */
   readonly members?: readonly string[] | undefined;
+  /** Where its members' ages differ: the latest `since` among them. */
+  readonly latestSince?: string | undefined;
+  /** Where its members' texts differ: each text, with those that have it. Its own text is then only an example. */
+  readonly variants?: readonly Variant[] | undefined;
+}
+
+/** The very words of some of a grouped cause's members. */
+export interface Variant extends Pick<Standing, "message" | "causes" | "since"> {
+  readonly members: readonly string[];
 }
 
 /** How one thing fares on one downstream cluster. Its causes are resources there. */

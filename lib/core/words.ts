@@ -8,3 +8,19 @@ export function someOf(names: readonly string[], limit: number): string {
   if (names.length <= limit + 1) return names.join(", ");
   return `${names.slice(0, limit).join(", ")} and ${names.length - limit} more`;
 }
+
+/** A hash of Git's, whole or shortened. A short one without a letter is more likely a date or a build's number. */
+export function isCommit(revision: string): boolean {
+  return /^(?:[\da-f]{40}|[\da-f]{64}|(?=\d*[a-f])[\da-f]{7,39})$/i.test(revision);
+}
+
+/** A commit's first seven digits. Any other revision, such as a chart's version, stays whole. */
+export function shortRevision(revision: string): string {
+  return isCommit(revision) ? revision.slice(0, 7) : revision;
+}
+
+/** `commit 4f2a9c1` or `revision 4.21.0`, of one or several. */
+export function revisionWords(revisions: readonly string[], { whole = false } = {}): string {
+  const shown = whole ? revisions : revisions.map(shortRevision);
+  return `${revisions.every(isCommit) ? "commit" : "revision"} ${someOf(shown, whole ? Infinity : 3)}`;
+}
