@@ -125,17 +125,34 @@ function exactWords({ message = "", causes = [] }: Standing): string {
   return [message, ...causes.map((cause) => `${cause.subject}\n${exactWords(cause)}`).sort()].join("\n");
 }
 
+/** The standings of one cause, by their very words. Undefined if all have the same. */
+export function byVariant<T extends Standing>(same: readonly T[]): T[][] | undefined {
+  const byWords = groupBy(same, exactWords);
+  return byWords.size > 1 ? [...byWords.values()] : undefined;
+}
+
 /** Each text among standings that are one cause, with those that have it. Undefined if all have the same. */
 export function variantsOf<T extends Standing>(
   same: readonly T[],
   memberOf: (standing: T) => string,
 ): Variant[] | undefined {
-  const byWords = groupBy(same, exactWords);
-  if (byWords.size < 2) return undefined;
-  return [...byWords.values()].map((own) => {
+  return byVariant(same)?.map((own) => {
     const { message, causes } = own[0] as T;
-    return { message, causes, members: [...new Set(own.map(memberOf))], since: earliest(own.map(({ since }) => since)) };
+    return {
+      message,
+      causes,
+      members: [...new Set(own.map(memberOf))],
+      since: earliest(own.map(({ since }) => since)),
+    };
   });
+}
+
+/** A group is a symptom, or deliberate, only if each of its members is. */
+export function sharedFlags(same: readonly Standing[]): Pick<Standing, "symptom" | "deliberate"> {
+  return {
+    ...(same.every(({ symptom }) => symptom) && { symptom: true }),
+    ...(same.every(({ deliberate }) => deliberate) && { deliberate: true }),
+  };
 }
 
 /** Makes one cause, such as `412 clusters`, of those that are the same but for their subject. */
@@ -162,6 +179,7 @@ export function grouped(
         latestSince: latestIfLater(times),
         revision: revisions.join(", ") || undefined,
         variants: variantsOf(same, ({ subject }) => subject),
+        ...sharedFlags(same),
       };
     }),
   );

@@ -15,7 +15,10 @@ const CREDENTIALS: readonly RegExp[] = [
   /(:\/\/)[\w-]{20,512}(?=@|:\(hidden\)@)/g,
   /(\w:)[^\s:"]{1,256}(?=@tcp\()/g,
   /(\bauthorization[\\"':=[ ]{1,24}(?:basic|bearer|token) {1,8})[\w.~+/=-]+/gi,
-  new RegExp(String.raw`(\bbearer(?: token)?:? {1,8}[\\"']{0,8})(?!${NO_TOKEN})(?<!token:? (?=[a-z]{1,15}(?![\w~+/=-])))[\w.~+/=-]+`, "gi"),
+  new RegExp(
+    String.raw`(\bbearer(?: token)?:? {1,8}[\\"']{0,8})(?!${NO_TOKEN})(?<!token:? (?=[a-z]{1,15}(?![\w~+/=-])))[\w.~+/=-]+`,
+    "gi",
+  ),
   // A JSON Web Token, and a private key.
   /(^|[^\w.-])eyJ[\w-]{8,}\.[\w.-]{8,}/g,
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(?:[\w\s+/=]|\\+n)+/g,

@@ -36,6 +36,8 @@ export interface Judge<T extends object = object, Inputs = unknown> {
   readonly kind: Kind;
   readonly schema: z.ZodType<T>;
   readonly needs: readonly Need<T>[];
+  /** It fails only on what it sees, never for what is missing. So its failure stands in a dump that lacks a kind. */
+  readonly failsOnEvidence?: boolean;
   /** Its objects are the downstream clusters themselves: a delivery's `cluster` is the `namespace/name` of one. */
   readonly isCluster?: boolean;
   /** In a pass it is handed the reader that the reconciler has used, which does not make the same read twice. */

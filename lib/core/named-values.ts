@@ -19,7 +19,8 @@ const WORD = /[^\s\\"',;&}\]]+/y;
 /** The rest of a line, and a YAML block's first lines if that is all that it announces. */
 const LINE = /[|>][+-]?(?:\n|\\+n)( +)[^\n\\"]*(?:(?:\n|\\+n)\1[^\n\\"]*){0,200}|[^\n\\"]+/y;
 /** What tells nothing secret, and how the API server begins its complaint about a field. */
-const HARMLESS = /(?:null|true|false|<nil>)(?![\w-])|\(hidden\)|(?:Required|Invalid|Unsupported|Duplicate) value|Forbidden:|Not found:|Too long:/y;
+const HARMLESS =
+  /(?:null|true|false|<nil>)(?![\w-])|\(hidden\)|(?:Required|Invalid|Unsupported|Duplicate) value|Forbidden:|Not found:|Too long:/y;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
@@ -30,7 +31,9 @@ function speaksOfCredential(name: string): boolean {
   const words = name.replace(/([a-z\d])([A-Z])/g, "$1 $2").toLowerCase();
   // `secretName` and `secretKeyRef` say where a credential is, which is often the very cause.
   if (/[ _-](?:name|namespace|refs?)$/.test(words)) return false;
-  return /passw|passphrase|token|secret|credential|(?<![a-z])(?:pass|pwd)(?![a-z])|(?<!mon|tur|hoc)keys?(?![a-z])/.test(words);
+  return /passw|passphrase|token|secret|credential|(?<![a-z])(?:pass|pwd)(?![a-z])|(?<!mon|tur|hoc)keys?(?![a-z])/.test(
+    words,
+  );
 }
 
 interface Span {

@@ -95,4 +95,3 @@ export function hideInMessage(message: string): string {
 export function hidePatch(patch: string): string {
   return !patch || patch.startsWith(HIDDEN) ? patch : hideFrom(patch.trimStart(), 0).shown;
 }
-

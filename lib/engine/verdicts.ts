@@ -1,11 +1,12 @@
 // The one way from an object to its verdict, for every command and for the journal.
+import { cleanVerdict } from "../core/credentials.ts";
 import { InvalidObject } from "../core/errors.ts";
 import type { Judge, Viewpoint } from "../core/judge.ts";
 import { type Kind, type KubeObject, sameKind } from "../core/objects.ts";
 import type { Plan } from "../core/plan.ts";
 import { parseObject } from "../core/schema.ts";
 import type { Reader, System } from "../core/system.ts";
-import { plainVerdict, type Verdict } from "../core/verdict.ts";
+import { type Cause, plainVerdict, type Verdict } from "../core/verdict.ts";
 import { failedWith } from "./ports.ts";
 
 export interface Judgement extends Pick<Plan, "checkpoint" | "covers"> {
@@ -28,6 +29,32 @@ export function gapInDump(judge: Judge, object: KubeObject, viewpoint: Viewpoint
   return `the files hold no ${kinds.map(({ kind }) => kind.kind).join(" or ")}, though its status shows some`;
 }
 
+/** In a dump with a gap only a failure stands. The counts and the other causes may be the gap's doing. */
+function despiteGap(gap: string, verdict: Verdict | undefined): Verdict {
+  if (verdict?.health !== "failed") return plainVerdict("unknown", "Unknown", gap);
+  const failures = verdict.causes.filter(({ health }) => health === "failed");
+  const told = failures[0] ? `${failures[0].subject}: ${failures[0].message ?? failures[0].state}` : verdict.message;
+  const files: Cause = { health: "unknown", subject: "files", state: "Unknown", message: gap };
+  return {
+    ...plainVerdict("failed", verdict.state, told),
+    since: verdict.since,
+    final: verdict.final,
+    causes: [...failures, files],
+  };
+}
+
+/** A finalizer can hold an object of any kind, and is often all that tells who is to let it go. */
+function withFinalizers(verdict: Verdict, { metadata: { deletionTimestamp, finalizers } }: KubeObject): Verdict {
+  if (!deletionTimestamp || !Array.isArray(finalizers) || finalizers.length === 0) return verdict;
+  const names = finalizers.join(", ");
+  const named = (message = ""): string =>
+    message.includes(names) ? message : `${message}; held by the finalizer${finalizers.length > 1 ? "s" : ""} ${names}`;
+  const inCause = (cause: Cause): Cause =>
+    cause.subject === "deletion" && cause.state === "Deleting" ? { ...cause, message: named(cause.message) } : cause;
+  const { message, causes, ownCauses } = verdict;
+  return { ...verdict, message: named(message), causes: causes.map(inCause), ownCauses: ownCauses?.map(inCause) };
+}
+
 /** What is malformed, forbidden or not in the dump makes the verdict unknown. A failure that may pass is thrown. */
 export async function judgeObject(
   judge: Judge,
@@ -35,13 +62,21 @@ export async function judgeObject(
   reader: Reader,
   viewpoint: Viewpoint,
 ): Promise<Judgement> {
+  const judgement = await consult(judge, object, reader, viewpoint);
+  const { verdict } = judgement;
+  // Every verdict passes here, so none holds a credential.
+  return verdict ? { ...judgement, verdict: cleanVerdict(withFinalizers(verdict, object)) } : judgement;
+}
+
+async function consult(judge: Judge, object: KubeObject, reader: Reader, viewpoint: Viewpoint): Promise<Judgement> {
   try {
     const gap = gapInDump(judge, object, viewpoint);
-    if (gap) return { verdict: plainVerdict("unknown", "Unknown", gap) };
+    if (gap && !judge.failsOnEvidence) return { verdict: despiteGap(gap, undefined) };
     const target = parseObject(judge.schema, object);
     const inputs = await judge.gather(target, reader, viewpoint);
-    // Only a pass has a checkpoint to keep, and making one is not free.
     const verdict = judge.verdict(inputs, viewpoint);
+    if (gap) return { verdict: despiteGap(gap, verdict) };
+    // Only a pass has a checkpoint to keep, and making one is not free.
     const remembered = viewpoint.brief ? judge.remember?.(inputs) : undefined;
     return remembered ? { verdict, checkpoint: remembered.checkpoint, covers: remembered.covers } : { verdict };
   } catch (error) {

@@ -30,6 +30,8 @@ const CAUSE_COLUMNS = [
   "objects",
   "labels",
   "message",
+  "latestSince",
+  "variants",
 ] as const;
 
 /** A spreadsheet's cell holds 32,767 characters, and what is beyond spills into rows of its own, where it could start a formula. */
@@ -83,6 +85,8 @@ export function printCausesCsv(groups: readonly CauseGroup[]): Promise<void> {
   const rows = groups.map((group) => ({
     ...group,
     message: cell(group.message),
+    // Above 1, the message is an example.
+    variants: String(group.variants?.length ?? 1),
     commits: list(group.commits),
     clusters: list(group.clusters),
     bundles: list(group.bundles),

@@ -2,14 +2,14 @@
 import prettyMs from "pretty-ms";
 import { groupKindOf, groupOf, pathOf } from "../../core/objects.ts";
 import { groupBy } from "../../core/values.ts";
-import { someOf } from "../../core/words.ts";
+import type { Cause } from "../../core/verdict.ts";
+import { revisionWords, someOf } from "../../core/words.ts";
 import type { Assessment } from "../../views/status/assessment.ts";
 import { cut, style } from "./output.ts";
 
 /** Unless the output is wide, a group names so many members, and a message has so many characters. */
 const NAMED_MEMBERS = 20;
 const MESSAGE_LENGTH = 400;
-const SHORT_COMMIT = 7;
 
 export interface Layout {
   readonly nowMs: number;
@@ -52,11 +52,17 @@ export function span(from: string | null | undefined, toMs: number): string | un
   return ms < 1_000 ? "0s" : prettyMs(ms, { unitCount: ms < 3_600_000 ? 1 : 2, secondsDecimalDigits: 0 });
 }
 
+/** `22m`, or `10m to 14d` for a group whose members' ages differ. */
+export function ageText(
+  { since, latestSince }: Pick<Cause, "since" | "latestSince">,
+  { nowMs }: Layout,
+): string | undefined {
+  const [youngest, oldest] = [span(latestSince, nowMs), span(since, nowMs)];
+  return youngest && youngest !== oldest ? `${youngest} to ${oldest}` : oldest;
+}
+
 export function revisionText(revisions: readonly string[], { isWide }: Layout): string | undefined {
-  if (revisions.length === 0) return undefined;
-  if (!revisions.every((revision) => /^[\da-f]{7,}$/i.test(revision))) return `revision ${someOf(revisions, 3)}`;
-  const commits = revisions.map((commit) => (isWide ? commit : commit.slice(0, SHORT_COMMIT)));
-  return `commit ${someOf(commits, 3)}`;
+  return revisions.length > 0 ? revisionWords(revisions, { whole: isWide }) : undefined;
 }
 
 export function messageText(message: string, { isWide }: Layout): string {

@@ -1,13 +1,13 @@
-import { causeKey, earliest } from "../../core/causes.ts";
+import { causeKey, earliest, latestIfLater, variantsOf } from "../../core/causes.ts";
 import { pathOf } from "../../core/objects.ts";
 import { groupBy } from "../../core/values.ts";
-import type { Cause, Stage, Standing } from "../../core/verdict.ts";
+import type { Cause, Stage, Standing, Variant } from "../../core/verdict.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { Assessment } from "../../views/status/assessment.ts";
-import type { CauseGroup } from "../../views/status/by-cause.ts";
+import type { CauseGroup, CauseVariant } from "../../views/status/by-cause.ts";
 import { glyph, style } from "./output.ts";
 
-import { type Layout, messageText, namesText, revisionText, span } from "./status-layout.ts";
+import { ageText, type Layout, messageText, namesText, revisionText, span } from "./status-layout.ts";
 
 /** A cause with what is said of it in place of its age. */
 interface Entry extends Cause {
@@ -34,7 +34,9 @@ function upgradeTiming({ versions: [latest] = [] }: Assessment, { nowMs }: Layou
 function entryOf(same: readonly Assessment[], layout: Layout): Entry {
   const first = same[0] as Assessment;
   const kind = layout.kindName(first);
-  const members = same.map((item) => (item.isCluster ? layout.clusterName(item.hub, pathOf(item)) : pathOf(item)));
+  const nameOf = (item: Assessment): string =>
+    item.isCluster ? layout.clusterName(item.hub, pathOf(item)) : pathOf(item);
+  const members = same.map(nameOf);
   const subject = same.length > 1 ? counted(same.length, kind) : `${kind} ${members[0]}`;
   const since = earliest(same.map((item) => item.since));
   const age = first.health === "failed" && span(since, layout.nowMs);
@@ -44,6 +46,8 @@ function entryOf(same: readonly Assessment[], layout: Layout): Entry {
     subject: layout.namesHubs ? `${first.hub}: ${subject}` : subject,
     members,
     since,
+    latestSince: latestIfLater(same.map((item) => item.since)),
+    variants: variantsOf(same, nameOf),
     timing: upgrade && (age ? `${age}, ${upgrade}` : upgrade),
     revision: [...new Set(same.flatMap(({ revision }) => revision ?? []))].join(", "),
     causes: [...(first.stages ?? []).map((stage) => stageEntry(stage, layout)), ...first.causes],
@@ -54,20 +58,36 @@ function headline({ health, state, message }: Standing, name: string, layout: La
   return `${glyph(health)} ${name}: ${style[health](state)}${message ? ` - ${messageText(message, layout)}` : ""}`;
 }
 
+function exampleNote(variants: number, { isWide }: Layout): string {
+  return isWide ? `one of ${variants} variants` : `an example of ${variants} variants, see -o wide`;
+}
+
+/** Each variant's members, and then their own words. */
+function* variantLines(variants: readonly Variant[], indent: string, hub: string, layout: Layout): Iterable<string> {
+  for (const { members, message, causes = [], ...times } of variants) {
+    const names = members.map((member) => layout.clusterName(hub, member));
+    const age = ageText(times, layout);
+    yield `${indent}${style.faint(`${namesText(names, layout)}${age ? ` (${age})` : ""}:`)} ${messageText(message ?? "", layout)}`.trimEnd();
+    for (const cause of causes) yield* entryLines(cause, `${indent}  `, hub, layout);
+  }
+}
+
 function* entryLines(entry: Entry, indent: string, hub: string, layout: Layout): Iterable<string> {
-  const { health, subject, message = "", since, revision, timing, members = [], causes = [] } = entry;
+  const { health, subject, message = "", revision, timing, members = [], causes = [], variants } = entry;
   const names = indent ? members.map((member) => layout.clusterName(hub, member)) : members;
   const [only] = members.length === 1 && indent ? members : [];
   const name = only && subject.endsWith(` ${only}`) ? subject.slice(0, -only.length) + names[0] : subject;
   const notes = [
-    timing ?? (health === "ready" ? undefined : span(since, layout.nowMs)),
+    timing ?? (health === "ready" ? undefined : ageText(entry, layout)),
     revision &&
       !message.includes(revision) &&
       !timing?.includes(revision) &&
       revisionText(revision.split(", "), layout),
+    variants && exampleNote(variants.length, layout),
   ].filter(Boolean);
   const suffix = notes.length > 0 ? style.faint(` (${notes.join(", ")})`) : "";
   yield indent + headline(entry, indent ? style.plain(name) : style.strong(name), layout) + suffix;
+  if (variants && layout.isWide) return yield* variantLines(variants, `${indent}  `, hub, layout);
   if (names.length > 1) yield `${indent}  ${style.faint(namesText(names, layout))}`;
   for (const inner of causes) yield* entryLines(inner, `${indent}  `, hub, layout);
 }
@@ -98,10 +118,14 @@ export function* listLines(items: readonly Assessment[], layout: Layout): Iterab
   }
 }
 
+function untold({ message, causes }: CauseVariant): Cause[] {
+  return causes.filter((cause) => !message.includes(cause.message || cause.subject));
+}
+
 /** For each: `5 clusters, 2 bundles, all region=r3, 22m, commit 3f9a1c0`, a real message, and the names. */
 export function* causeLines(groups: readonly CauseGroup[], layout: Layout): Iterable<string> {
   for (const group of groups) {
-    const { hub, health, state, message, clusters, bundles, objects, subjects, labels, since, commits, causes } = group;
+    const { hub, health, state, message, clusters, bundles, objects, subjects, labels, commits, variants } = group;
     const names = clusters.map((id) => layout.clusterName(hub, id));
     // One cluster's labels set nothing apart: most of them only name it again.
     const shared = clusters.length > 1 ? Object.entries(labels).map(([key, value]) => `${key}=${value}`) : [];
@@ -110,14 +134,23 @@ export function* causeLines(groups: readonly CauseGroup[], layout: Layout): Iter
       someOf(subjects, 1),
       bundles.length > 0 && counted(bundles.length, "bundle"),
       shared.length > 0 && `all ${someOf(shared, layout.isWide ? Infinity : 3)}`,
-      span(since, layout.nowMs),
+      ageText(group, layout),
       revisionText(commits, layout),
     ].filter(Boolean);
     const where = layout.namesHubs ? `${style.strong(hub)}: ` : "";
     yield `${glyph(health)} ${where}${style[health](state)}: ${style.strong(facts.join(", "))}`;
-    if (message) yield `  ${messageText(message, layout)}`;
-    const untold = causes.filter((cause) => !message.includes(cause.message || cause.subject));
-    for (const cause of untold) yield* entryLines(cause, "  ", hub, layout);
+    if (variants && layout.isWide) {
+      const told = variants.map((one) => ({
+        ...one,
+        members: one.clusters.length > 0 ? one.clusters : one.objects,
+        causes: untold(one),
+      }));
+      yield* variantLines(told, "  ", hub, layout);
+    } else {
+      const note = variants ? style.faint(` (${exampleNote(variants.length, layout)})`) : "";
+      if (message || note) yield `  ${messageText(message, layout)}${note}`;
+      for (const cause of untold(group)) yield* entryLines(cause, "  ", hub, layout);
+    }
     const lists = {
       clusters: names,
       bundles,

@@ -48,7 +48,7 @@ function cardOf(item: Assessment, extras: Extras): Card {
 }
 
 function troubleOf({ health, state, message, since, commits, causes, ...group }: CauseGroup): Trouble {
-  const { clusters, bundles, objects, labels } = group;
+  const { clusters, bundles, objects, labels, latestSince, variants } = group;
   const [count, noun] = clusters.length > 0 ? [clusters.length, "cluster"] : [objects.length, "object"];
   const isOfClusters = new Set(clusters.map(lastName));
   return {
@@ -56,6 +56,13 @@ function troubleOf({ health, state, message, since, commits, causes, ...group }:
     state,
     message,
     since,
+    latestSince,
+    variants: variants?.map(({ message, causes, since, clusters, objects }) => ({
+      message,
+      causes,
+      since,
+      members: clusters.length > 0 ? clusters : objects,
+    })),
     revision: commits.join(", ") || undefined,
     causes,
     subject: counted(count, noun),

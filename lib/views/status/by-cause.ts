@@ -1,7 +1,7 @@
 // Everything that is wrong, one entry for each cause, whichever bundles and clusters it touches.
-import { earliest, groupAlike, lastName } from "../../core/causes.ts";
+import { byVariant, earliest, groupAlike, lastName, latestIfLater } from "../../core/causes.ts";
 import { type Health, worstFirst } from "../../core/health.ts";
-import { describe, pathOf } from "../../core/objects.ts";
+import { describe, groupOf, pathOf } from "../../core/objects.ts";
 import { groupBy, upsert } from "../../core/values.ts";
 import type { Cause, Delivery, Standing } from "../../core/verdict.ts";
 import type { Assessment } from "./assessment.ts";
@@ -24,17 +24,28 @@ export interface CauseGroup {
   readonly objects: readonly string[];
   /** What it is about within those, such as `git job`. */
   readonly subjects: readonly string[];
-  /** Those that all its clusters share, and that no ready cluster has. */
+  /** Those that all its clusters share, and that no ready cluster of that system has. */
   readonly labels: Labels;
   /** The earliest. */
   readonly since?: string | undefined;
+  /** The latest, where the ages differ. */
+  readonly latestSince?: string | undefined;
   readonly commits: readonly string[];
   /** The resources of the occurrence that gave the message. */
   readonly causes: readonly Cause[];
+  /** Where the occurrences' texts differ: each text, with those that have it. `message` is then only an example. */
+  readonly variants?: readonly CauseVariant[] | undefined;
 }
+
+export type CauseVariant = Pick<
+  CauseGroup,
+  "message" | "causes" | "clusters" | "bundles" | "objects" | "since" | "latestSince" | "commits"
+>;
 
 /** One thing that is not ready: a delivery, or a cause that belongs to an object. */
 interface Occurrence extends Standing, Partial<Pick<Delivery, "cluster" | "displayName" | "clusterLabels" | "bundle">> {
+  /** The API group. A cluster's ID and its labels mean something only there. */
+  readonly system: string;
   readonly object?: Assessment;
   readonly subject?: string;
 }
@@ -46,26 +57,27 @@ function ownOccurrences(item: Assessment): Occurrence[] {
   const own = ownCauses.filter(isUnready);
   const isToldInParts = own.length > 0 || deliveries?.some(isUnready);
   const standings = isToldInParts ? own : [{ health, state, message, since, revision, causes: item.causes }];
-  return standings.map((standing) => ({ ...standing, ...place, object: item }));
+  return standings.map((standing) => ({ ...standing, ...place, system: groupOf(item.apiVersion), object: item }));
 }
 
 /** A delivery is reported by its repo, its bundle, its cluster and that cluster's groups, and counts once. */
 function occurrencesIn(items: readonly Assessment[]): Occurrence[] {
   const found = new Map<string, Occurrence>();
-  const keep = (key: string, occurrence: Occurrence): void => void upsert(found, key, () => occurrence);
   for (const item of items.filter(isUnready)) {
+    const system = groupOf(item.apiVersion);
     for (const delivery of item.deliveries?.filter(isUnready) ?? []) {
-      const key = `${delivery.cluster}\n${delivery.bundle ?? pathOf(item)}\n${delivery.state}`;
-      keep(key, delivery.bundle ? delivery : { ...delivery, object: item });
+      const key = `${system}\n${delivery.cluster}\n${delivery.bundle ?? pathOf(item)}\n${delivery.state}`;
+      if (!found.has(key))
+        found.set(key, delivery.bundle ? { ...delivery, system } : { ...delivery, system, object: item });
     }
     if (item.toldBy) continue;
     for (const [index, own] of ownOccurrences(item).entries())
-      keep(`${item.apiVersion} ${describe(item)} ${index}`, own);
+      upsert(found, `${item.apiVersion} ${describe(item)} ${index}`, () => own);
   }
   return [...found.values()];
 }
 
-/** Every `key=value` of the clusters on which all is ready. */
+/** Every `key=value` of the clusters on which all is ready, among the objects of one system. */
 function readyLabels(items: readonly Assessment[]): Set<string> {
   const settled = new Set(occurrencesIn(items).map(({ cluster }) => cluster));
   const pairs = new Set<string>();
@@ -81,11 +93,13 @@ function readyLabels(items: readonly Assessment[]): Set<string> {
   return pairs;
 }
 
-function sharedLabels(same: readonly Occurrence[], ofReady: ReadonlySet<string>): Labels {
+function sharedLabels(same: readonly Occurrence[], ofReady: (system: string) => ReadonlySet<string>): Labels {
+  const ready = distinct(same.map(({ system }) => system)).map(ofReady);
   const [first, ...others] = same.filter(({ cluster }) => cluster).map(({ clusterLabels = {} }) => clusterLabels);
   return Object.fromEntries(
     Object.entries(first ?? {}).filter(
-      ([key, value]) => !ofReady.has(`${key}=${value}`) && others.every((labels) => labels[key] === value),
+      ([key, value]) =>
+        !ready.some((pairs) => pairs.has(`${key}=${value}`)) && others.every((labels) => labels[key] === value),
     ),
   );
 }
@@ -95,8 +109,27 @@ export function wordsOf({ message, causes: [inner] = [] }: Standing): string {
   return message || (inner ? `${inner.subject}: ${wordsOf(inner) || inner.state}` : "");
 }
 
+function factsOf(same: readonly Occurrence[]): CauseVariant {
+  const first = same[0] as Occurrence;
+  const times = same.map(({ since }) => since);
+  return {
+    message: wordsOf(first),
+    clusters: distinct(same.map(({ cluster }) => cluster)),
+    bundles: distinct(same.map(({ bundle }) => bundle)),
+    objects: distinct(same.map(({ object }) => (object && !object.isCluster ? describe(object) : undefined))),
+    since: earliest(times),
+    latestSince: latestIfLater(times),
+    commits: distinct(same.map(({ revision }) => revision)),
+    causes: first.causes ?? [],
+  };
+}
+
 function groupsOfHub(hub: string, items: readonly Assessment[], whole: readonly Assessment[]): CauseGroup[] {
-  const ofReady = readyLabels(whole.filter((item) => item.hub === hub));
+  const labelsBySystem = new Map<string, Set<string>>();
+  const ofReady = (system: string): Set<string> =>
+    upsert(labelsBySystem, system, () =>
+      readyLabels(whole.filter((item) => item.hub === hub && groupOf(item.apiVersion) === system)),
+    );
   const alike = groupAlike(occurrencesIn(items), ({ cluster, object, displayName = "" }) => [
     lastName(cluster || object?.name || ""),
     displayName,
@@ -107,15 +140,10 @@ function groupsOfHub(hub: string, items: readonly Assessment[], whole: readonly 
       hub,
       health: first.health,
       state: first.state,
-      message: wordsOf(first),
-      clusters: distinct(same.map(({ cluster }) => cluster)),
-      bundles: distinct(same.map(({ bundle }) => bundle)),
-      objects: distinct(same.map(({ object }) => (object && !object.isCluster ? describe(object) : undefined))),
+      ...factsOf(same),
       subjects: distinct(same.map(({ subject }) => subject)),
       labels: sharedLabels(same, ofReady),
-      since: earliest(same.map(({ since }) => since)),
-      commits: distinct(same.map(({ revision }) => revision)),
-      causes: first.causes ?? [],
+      variants: byVariant(same)?.map(factsOf),
     };
   });
 }

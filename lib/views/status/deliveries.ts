@@ -3,7 +3,7 @@ import { earliest, grouped, lastName } from "../../core/causes.ts";
 import { worstFirst, worstOf } from "../../core/health.ts";
 import { matches, type Selector } from "../../core/selector.ts";
 import { groupBy } from "../../core/values.ts";
-import { type Cause, type Delivery, type Standing, tally, type Verdict } from "../../core/verdict.ts";
+import { type Cause, type Delivery, type Stage, type Standing, tally, type Verdict } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 
 export function isUnready({ health }: Standing): boolean {
@@ -38,6 +38,20 @@ export function causesFrom(deliveries: readonly Delivery[], ownCauses: readonly 
   return worstFirst([...ownCauses, ...byBundle]);
 }
 
+/** A stage that tells only of these deliveries. Its gates, which have no members, hold every cluster. */
+function narrowedStage(stage: Stage, deliveries: readonly Delivery[]): Stage {
+  const causes = stage.causes ?? [];
+  const told = new Set(causes.flatMap(({ members = [] }) => members));
+  const own = deliveries.filter(({ cluster }) => told.has(cluster));
+  return {
+    ...stage,
+    causes: causesFrom(
+      own,
+      causes.filter(({ members }) => !members),
+    ),
+  };
+}
+
 /** The verdict as it would be if the object had only these deliveries. */
 export function withDeliveries<V extends Verdict>(verdict: V, deliveries: readonly Delivery[]): V {
   const ownCauses = verdict.ownCauses ?? [];
@@ -60,6 +74,7 @@ export function withDeliveries<V extends Verdict>(verdict: V, deliveries: readon
     message: `${counts.clustersReady} of ${counted(named.size, "cluster")} ready`,
     counts: { ...counts, ...tally("deployments", deliveries) },
     causes: causesFrom(deliveries, ownCauses),
+    ...(verdict.stages && { stages: verdict.stages.map((stage) => narrowedStage(stage, deliveries)) }),
     deliveries,
   };
 }

@@ -1,7 +1,7 @@
 // Causes: the tree under an object, and the list that the page opens on.
-import type { Cause, Standing } from "../../../core/verdict.ts";
+import type { Cause, Variant } from "../../../core/verdict.ts";
 import type { Trouble } from "../data.ts";
-import { badge, type Child, el, link, mark, paged } from "./dom.ts";
+import { badge, type Child, el, fold, link, mark, paged } from "./dom.ts";
 import type { Scene } from "./scene.ts";
 import { UNFILTERED } from "./view.ts";
 import { between, revisionOf, timeOf } from "./words.ts";
@@ -15,8 +15,12 @@ export function messageView(message: string | undefined): Child {
 }
 
 /** Its age at the hub's time, and its commit or version. */
-export function facts({ since, revision }: Standing, { hub }: Scene): Child[] {
-  const age = between(since, hub.time);
+export function facts(
+  { since, latestSince, revision }: Pick<Cause, "since" | "latestSince" | "revision">,
+  { hub }: Scene,
+): Child[] {
+  const [youngest, oldest] = [between(latestSince, hub.time), between(since, hub.time)];
+  const age = youngest && youngest !== oldest ? `${youngest} to ${oldest}` : oldest;
   return [
     since && age && el("time", { class: "fact", datetime: since, title: `since ${timeOf(since)}` }, `for ${age}`),
     revision && el("span", { class: "fact", title: revision }, revisionOf(revision)),
@@ -32,6 +36,23 @@ export function causeList(causes: readonly Cause[], scene: Scene): Child {
   return causes.length > 0 && paged(causes, 10, (cause) => causeView(cause, scene));
 }
 
+/** Says that a group's text is only an example, and opens on each text with those that have it. */
+function variantsView(variants: readonly Variant[] | undefined, scene: Scene): Child {
+  if (!variants) return undefined;
+  const variantView = (variant: Variant): HTMLElement => {
+    const { message, members, causes = [] } = variant;
+    return el(
+      "div",
+      "cause",
+      el("div", "line", messageView(message), ...facts(variant, scene)),
+      paged(members, NAMED_MEMBERS, (id) => memberView(id, scene), "chips"),
+      causeList(causes, scene),
+    );
+  };
+  const title = el("span", "hint", `The text is an example. See all ${variants.length} variants`);
+  return fold("", [title], () => [paged(variants, 10, variantView)], false);
+}
+
 export function causeView(cause: Cause, scene: Scene): HTMLElement {
   const { health, subject, message, members = [], causes = [] } = cause;
   const [only = ""] = members;
@@ -44,6 +65,7 @@ export function causeView(cause: Cause, scene: Scene): HTMLElement {
     el("div", "line", mark(health), title, badge(cause), messageView(message), ...facts(cause, scene)),
     members.length > 0 && !isNamedBySubject && paged(members, NAMED_MEMBERS, (id) => memberView(id, scene), "chips"),
     causeList(causes, scene),
+    variantsView(cause.variants, scene),
   );
 }
 
@@ -75,5 +97,6 @@ export function troubleView(trouble: Trouble, scene: Scene): HTMLElement {
       row("on", members, (id) => memberView(id, scene)),
     ),
     objects.length === 0 && causeList(further, scene),
+    variantsView(trouble.variants, scene),
   );
 }

@@ -1,6 +1,7 @@
 // The page's wording of times, names and revisions. Search uses it too, so that what is shown can be found.
 import prettyMs from "pretty-ms";
 import type { Version } from "../../../core/verdict.ts";
+import { revisionWords } from "../../../core/words.ts";
 
 export const STALE = "stored status disagrees";
 const HOUR_MS = 3_600_000;
@@ -22,8 +23,7 @@ export function between(from: string | null | undefined, to: string | null | und
 
 /** `commit 4f2a9c1` or `revision 4.21.0`, from one or several joined by commas. */
 export function revisionOf(revision: string): string {
-  const short = revision.replace(/\b([\da-f]{7})[\da-f]+\b/g, "$1");
-  return `${/^[\da-f]{6,}(,|$)/.test(revision) ? "commit" : "revision"} ${short}`;
+  return revisionWords(revision.split(", "));
 }
 
 /** Of the entry at `index` in a history, newest first. A superseded one has a completion time too, and stays Partial. */
