@@ -1,10 +1,9 @@
-// Events by POST. The URL may be a secret, so no message holds more of it than its host, nor any of an answer's body.
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+// The journal's entries as CloudEvents, by POST.
 import { Webhook } from "standardwebhooks";
 import { UserError } from "../../core/errors.ts";
-import { type Sink, SinkError } from "../../engine/ports.ts";
-import { HttpClient, retryAfterMs } from "../network/http.ts";
+import type { Sink } from "../../engine/ports.ts";
 import { eventBody } from "./event.ts";
+import { poster } from "./post.ts";
 
 export interface WebhookOptions {
   readonly url: URL;
@@ -30,34 +29,15 @@ function signatureHeaders(signer: Webhook, id: string, body: string): Record<str
   };
 }
 
-export async function createWebhookSink({ url, secret, timeoutMs = 10_000 }: WebhookOptions): Promise<Sink> {
-  const name = url.host;
+export async function createWebhookSink({ url, secret, timeoutMs }: WebhookOptions): Promise<Sink> {
   const signer = secret === undefined ? undefined : signerFor(secret);
-  const client = new HttpClient(url);
-
-  async function post(headers: OutgoingHttpHeaders, body: string, signal: AbortSignal): Promise<IncomingMessage> {
-    try {
-      return (await client.send(url, { method: "POST", headers, body, timeoutMs, signal })).resume();
-    } catch (error) {
-      const { code = "the connection failed" } = error as NodeJS.ErrnoException;
-      const isLate = code === "ETIMEDOUT" || code === "ABORT_ERR";
-      if (isLate) throw new SinkError(`${name} did not answer within ${timeoutMs / 1000} s`);
-      throw new SinkError(`${name} cannot be reached (${code})`);
-    }
-  }
-
+  const post = poster(url, timeoutMs);
   return {
-    name,
+    name: url.host,
     async send(entry, signal) {
       const body = eventBody(entry);
-      const headers = {
-        "content-type": "application/cloudevents+json; charset=utf-8",
-        ...(signer && signatureHeaders(signer, entry.id, body)),
-      };
-      const { statusCode = 0, headers: answered } = await post(headers, body, signal);
-      if (statusCode >= 200 && statusCode < 300) return;
-      const hint = statusCode >= 300 && statusCode < 400 ? ", and redirects are not followed" : "";
-      throw new SinkError(`${name} answered ${statusCode}${hint}`, retryAfterMs(answered));
+      const signature = signer && signatureHeaders(signer, entry.id, body);
+      await post(body, { "content-type": "application/cloudevents+json; charset=utf-8", ...signature }, signal);
     },
   };
 }

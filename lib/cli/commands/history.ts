@@ -45,6 +45,16 @@ export function historyCommand(): Command {
     .description("add an export to the store; importing it again changes nothing")
     .argument("<file>", "the export, or - for standard input")
     .action(async (file: string) => (await actions()).importAll(file, command.opts()));
+  command
+    .command("unsent")
+    .description("show the events that wait for each sink, or drop or redirect them")
+    .addOption(
+      new Option("--drop <sink>", "drop the events of this sink, and keep no more for it").conflicts("redirect"),
+    )
+    .option("--redirect <sink>", "give the events of this former sink to the present one")
+    .action(async (_, unsent: Command) =>
+      (await import("../history/unsent.ts")).manageUnsent(unsent.optsWithGlobals()),
+    );
   // Subcommands are made before the program hands its settings down.
   for (const subcommand of command.commands) subcommand.exitOverride();
   return withStoreFlags(withClusterFlags(withServiceFlags(command)));

@@ -1,11 +1,10 @@
 // The flags of the commands that keep the journal.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import parseDuration from "parse-duration";
-import { DEFAULT_RETAIN_MS } from "../../engine/journal/expiry.ts";
 import type { KeeperSettings } from "../../engine/journal/keeper.ts";
 
 export interface KeeperFlags {
-  readonly retain: number;
+  readonly retain?: number;
   readonly notify?: string;
 }
 
@@ -19,9 +18,10 @@ function retention(text: string): number {
 export function withKeeperFlags(command: Command): Command {
   return command
     .addOption(
-      new Option("--retain <duration>", "how long the journal keeps an entry; 0 for ever")
-        .argParser(retention)
-        .default(DEFAULT_RETAIN_MS, "90d"),
+      new Option(
+        "--retain <duration>",
+        "how long the journal keeps an entry, or 0 for ever; the store remembers it (default: unchanged, and 90d in a new store)",
+      ).argParser(retention),
     )
     .addOption(
       new Option("--notify <url>", "send each change as a CloudEvent to this URL or SNS topic ARN").env(

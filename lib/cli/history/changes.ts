@@ -1,6 +1,7 @@
 // `history` from the journal.
 import { describe } from "../../core/objects.ts";
-import type { Subject } from "../../engine/journal/entry.ts";
+import { counted, shortRevision } from "../../core/words.ts";
+import { notReadyClusters, type Subject, seenAtOf } from "../../engine/journal/entry.ts";
 import {
   type Change,
   entriesIn,
@@ -22,35 +23,42 @@ function wholeSeconds(time: string): string {
   return time.replace(/\.\d+Z$/, "Z");
 }
 
-function shortRevision({ revision = "-" }: { readonly revision?: string | undefined }): string {
-  return /^[\da-f]{40,}$/.test(revision) ? revision.slice(0, 7) : revision;
+function revisionCell({ revision }: { readonly revision?: string | undefined }): string {
+  return revision ? shortRevision(revision) : "-";
 }
 
 function lasted({ until, durationSeconds }: Change): string {
   return durationSeconds === undefined ? "-" : durationText(durationSeconds) + (until ? "" : " so far");
 }
 
-function causeOf({ event, time, stateSince, message, cause }: Change): string {
+function causeOf(change: Change): string {
+  const { event, time, stateSince, message, cause, causes = [], moreCauses = 0, peakNotReady = 0, skipped } = change;
   const told = cause && !message.includes(cause) ? `${message}; ${cause}` : message;
-  if (event !== "seen") return told;
-  return `${told} (first seen${stateSince < time ? `, so since ${wholeSeconds(stateSince)}` : ""})`;
+  const causeCount = causes.length + moreCauses;
+  const notes = [
+    event === "seen" && `first seen${stateSince < time ? `, so since ${wholeSeconds(stateSince)}` : ""}`,
+    causeCount > 1 && `${causeCount} causes`,
+    peakNotReady > notReadyClusters(change.counts) && `${peakNotReady} not ready at worst`,
+    skipped && `flapping: ${counted(skipped, "change")} left out`,
+  ].filter(Boolean);
+  return notes.length > 0 ? `${told} (${notes.join("; ")})` : told;
 }
 
 const CHANGES: Layout<Change> = {
   text: {
-    TIME: ({ time }) => wholeSeconds(time),
+    TIME: (change) => wholeSeconds(seenAtOf(change)),
     OBJECT: describe,
     HEALTH: ({ health }) => health,
     STATE: ({ state }) => state,
-    REVISION: shortRevision,
+    REVISION: revisionCell,
     LASTED: lasted,
     CAUSE: causeOf,
   },
   csvColumns: [
     ...["time", "hub", ...SUBJECT_COLUMNS, "event", "health", "state", "revision", "milestones"],
-    ...["until", "durationSeconds", "message", "cause"],
+    ...["until", "durationSeconds", "message", "cause", "notReadySince", "peakNotReady", "skipped"],
   ],
-  csvRow: ({ counts, previous, milestones, ...flat }) => ({ ...flat, milestones: milestones?.join(" ") }),
+  csvRow: ({ counts, causes, previous, milestones, ...flat }) => ({ ...flat, milestones: milestones?.join(" ") }),
   none: "No change is recorded.",
 };
 
@@ -60,7 +68,7 @@ function timeTo(seconds: number | undefined): string {
 
 const COMMITS: Layout<Commit> = {
   text: {
-    REVISION: shortRevision,
+    REVISION: revisionCell,
     OBJECT: describe,
     STARTED: ({ time, startSeen }) => `${startSeen ? "" : "before "}${wholeSeconds(time)}`,
     "TO 50%": ({ secondsTo50 }) => timeTo(secondsTo50),

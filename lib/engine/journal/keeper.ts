@@ -8,29 +8,33 @@ import type { Sink } from "../ports.ts";
 import type { Outbox } from "../watcher/outbox.ts";
 import type { Pulse } from "../watcher/pulse.ts";
 import type { Router } from "../watcher/router.ts";
-import { fileAbandoned } from "./append.ts";
-import { Courier, type CourierOptions } from "./courier.ts";
-import { subjectKey } from "./entry.ts";
-import { DEFAULT_RETAIN_MS, expireEntries } from "./expiry.ts";
-import { type Head, loadHead, MARKS, subjectSchema } from "./layout.ts";
+import { type Subject, subjectKey } from "./entry.ts";
+import { expireEntries, settleRetention } from "./expiry.ts";
+import { type Head, loadHead, MARKS, saveHead, subjectSchema } from "./layout.ts";
+import { CLOCK_TOLERANCE_MS } from "./next.ts";
+import { Notifier, type NotifierOptions } from "./notifier.ts";
+import { mayAddEntry } from "./rate-limit.ts";
 import { readHeads } from "./read.ts";
 import { censusOf, type Present, presentOf, type Roll, saveCensus } from "./roll.ts";
 
 const POLL_MS = 1_000;
 const DELIVERY_MS = 250;
+const UNSENT_RELOAD_MS = 60_000;
+/** How long a pass that the keeper has asked for may take before it asks again. */
+const ASK_AGAIN_MS = 30_000;
 const CENSUS_MS = 60_000;
 const HOUSEKEEPING_MS = 10 * 60_000;
 const MARKS_AT_ONCE = 25;
 
 export interface KeeperSettings {
-  /** Infinity keeps every entry. */
+  /** Replaces the retention that the store remembers. Infinity keeps every entry. */
   readonly retainMs?: number | undefined;
   readonly sink?: Sink | undefined;
   /** Given the roll once it is loaded, and undefined when this watcher stops being the active one. */
   onRoll?(roll: Roll | undefined): void;
 }
 
-interface KeeperOptions extends KeeperSettings, CourierOptions {
+interface KeeperOptions extends KeeperSettings, NotifierOptions {
   readonly namespace?: string | undefined;
   readonly pulse: Pulse;
 }
@@ -42,17 +46,18 @@ interface Followed {
 }
 
 export class JournalKeeper implements Roll {
-  readonly #courier: Courier;
+  readonly #notifier: Notifier;
   readonly #outages: Outages;
   /** By `groupKindOf`. */
   readonly #followed = new Map<string, Followed>();
   #present = new Map<string, Present>();
-  /** The revision of each mark that has been dealt with and is still there. */
-  #marks = new Map<string, string>();
-  #pollsUntilReload = 0;
+  /** The heads that hold an entry back, by `subjectKey`. */
+  readonly #holding = new Map<string, { head: Head; askedAtPoll: number }>();
+  #polls = 0;
+  #isRetentionSettled = false;
 
   constructor(private readonly options: KeeperOptions) {
-    this.#courier = new Courier(options);
+    this.#notifier = new Notifier(options);
     this.#outages = new Outages("the journal", options.report);
   }
 
@@ -61,7 +66,7 @@ export class JournalKeeper implements Roll {
   }
 
   unsentEvents(): number {
-    return this.#courier.unsent;
+    return this.#notifier.unsent;
   }
 
   /** Told each time that a system's targets have been listed. */
@@ -74,13 +79,13 @@ export class JournalKeeper implements Roll {
 
   /** Runs until the signal fires, and resolves once it no longer uses the store. */
   async run(): Promise<void> {
-    const { store, clock, signal, retainMs = DEFAULT_RETAIN_MS } = this.options;
+    const { signal } = this.options;
     signal.addEventListener("abort", () => this.options.onRoll?.(undefined));
     const poll = this.options.pulse.paced(() => this.#poll());
     await Promise.all([
-      this.#repeat("marks", POLL_MS, () => this.#reloadIfDue().then(poll)),
-      this.#repeat("events", DELIVERY_MS, () => this.#courier.round(DELIVERY_MS)),
-      this.#repeat("expiry", HOUSEKEEPING_MS, () => expireEntries(store, clock.now() - retainMs, signal)),
+      this.#repeat("marks", POLL_MS, () => this.#tick().then(poll)),
+      this.#repeat("events", DELIVERY_MS, () => this.#notifier.round(DELIVERY_MS)),
+      this.#repeat("expiry", HOUSEKEEPING_MS, () => this.#expire()),
       // The first waits until the targets have been listed.
       this.#repeat("census", CENSUS_MS, () => this.#takeCensus(), CENSUS_MS / 4),
     ]);
@@ -96,51 +101,79 @@ export class JournalKeeper implements Roll {
     }
   }
 
+  async #expire(): Promise<void> {
+    const { store, clock, report, signal, retainMs } = this.options;
+    if (!this.#isRetentionSettled) await settleRetention(store, retainMs, report);
+    this.#isRetentionSettled = true;
+    await expireEntries(store, clock.now(), report, signal);
+  }
+
   async #takeCensus(): Promise<void> {
+    // A pass corrects an age that a clock which was ahead has left.
+    const latestMs = this.options.clock.now() + CLOCK_TOLERANCE_MS;
+    for (const object of this.objects()) if (object.sinceMs > latestMs) this.#askForPass(object);
     const census = censusOf(this);
     this.options.report({ level: "debug", event: "census", message: "census", census });
     await saveCensus(this.options.store, census);
   }
 
-  async #reloadIfDue(): Promise<void> {
-    if (this.#pollsUntilReload === 0) await this.#reload();
-    this.#pollsUntilReload -= 1;
+  async #tick(): Promise<void> {
+    const isDue = (everyMs: number): boolean => this.#polls % (everyMs / POLL_MS) === 0;
+    if (isDue(HOUSEKEEPING_MS)) await this.#reload();
+    if (isDue(UNSENT_RELOAD_MS)) await this.#notifier.reload();
+    this.#polls += 1;
+    this.#releaseHeld();
   }
 
-  /** Resolves to whether there was any new mark. */
+  /** An object that has stopped flapping gets no further event, so its last entry needs a pass of its own. */
+  #releaseHeld(): void {
+    const nowMs = this.options.clock.now();
+    for (const holding of this.#holding.values()) {
+      const { head, askedAtPoll } = holding;
+      if (!mayAddEntry(head, nowMs) || (this.#polls - askedAtPoll) * POLL_MS < ASK_AGAIN_MS) continue;
+      holding.askedAtPoll = this.#polls;
+      const object = presentOf(head);
+      if (object && this.#isTarget(object)) this.#askForPass(object);
+    }
+  }
+
+  /** Resolves to whether there was any mark. */
   async #poll(): Promise<boolean> {
     const { store, signal } = this.options;
     const marks = await store.query(MARKS);
-    const fresh = marks.filter(({ id, revision }) => this.#marks.get(id) !== revision);
-    this.#marks = new Map(
-      marks.flatMap(({ id, revision }) => (this.#marks.get(id) === revision ? [[id, revision]] : [])),
-    );
-    for (let next = 0; next < fresh.length && !signal.aborted; next += MARKS_AT_ONCE) {
-      const turns = fresh.slice(next, next + MARKS_AT_ONCE).map(async ({ id, value, revision }) => {
+    for (let next = 0; next < marks.length && !signal.aborted; next += MARKS_AT_ONCE) {
+      const turns = marks.slice(next, next + MARKS_AT_ONCE).map(async ({ id, value, revision }) => {
         const subject = subjectSchema.safeParse(value).data;
-        if (!subject) return store.delete({ partition: MARKS, id }, revision);
-        this.#learn(id, (await loadHead(store, subject)).head);
-        await this.#courier.take(subject, revision);
-        this.#marks.set(id, revision);
+        if (subject) {
+          this.#learn(id, (await loadHead(store, subject)).head);
+          await this.#notifier.assign(subject);
+        }
+        // A mark that has been set again meanwhile stays for the next poll.
+        await store.delete({ partition: MARKS, id }, revision);
       });
       for (const turn of await Promise.allSettled(turns)) if (turn.status === "rejected") throw turn.reason;
     }
-    return fresh.length > 0;
+    return marks.length > 0;
   }
 
-  /** Also now and then, for a change of counts whose writer died before it could leave a mark. */
+  /** Also now and then, since a watcher that has lost the lease may still have cleared a mark. */
   async #reload(): Promise<void> {
     const { store, signal, onRoll } = this.options;
     // A damaged head is repaired by its object's next rebuild.
     const heads = await readHeads(store, { onDamaged: () => undefined });
-    for (const { entry, filed } of heads) if (!filed && entry.event === "gone") await fileAbandoned(store, entry);
+    for (const { entry } of heads.filter(({ filed }) => !filed)) {
+      const loaded = await loadHead(store, entry);
+      if (loaded.head) await saveHead(store, loaded, loaded.head);
+    }
     this.#present = new Map();
+    this.#holding.clear();
     for (const head of heads) this.#learn(subjectKey(head.entry), head);
-    this.#pollsUntilReload = HOUSEKEEPING_MS / POLL_MS;
     if (!signal.aborted) onRoll?.(this);
   }
 
   #learn(key: string, head: Head | undefined): void {
+    if (head?.held) this.#holding.set(key, { head, askedAtPoll: -Infinity });
+    else this.#holding.delete(key);
     const object = head && presentOf(head);
     if (!object) return void this.#present.delete(key);
     this.#present.set(key, object);
@@ -156,7 +189,10 @@ export class JournalKeeper implements Roll {
 
   /** No event will come for an object that has gone unseen, so it is given the pass that makes its last entry. */
   #checkOn(object: Present): void {
-    if (this.#isTarget(object) !== false) return;
+    if (this.#isTarget(object) === false) this.#askForPass(object);
+  }
+
+  #askForPass(object: Subject): void {
     this.#followed.get(groupKindOf(object))?.outbox.add({ ...refTo(object, object), rebuild: true });
   }
 }

@@ -1,7 +1,7 @@
-// Where the journal lies in the store. There are no transactions, so an entry is committed by one conditional write
-// to its object's head. It is then filed in two lists, by writes that anyone can repeat.
+// Where the journal lies in the store. One conditional put saves an object's head, the two copies of its new entry, and
+// the mark that tells the watcher.
 import * as z from "zod";
-import type { Key, Store } from "../ports.ts";
+import type { Key, Store, Write } from "../ports.ts";
 import { entrySchema, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
 
 /** By object. */
@@ -10,14 +10,19 @@ export const HEADS = "journal/heads";
 export const TIMELINE = "journal/timeline";
 /** By object: its head has changed since the watcher last dealt with it. */
 export const MARKS = "journal/marks";
-/** By object: the time of the last entry that the sink has had. */
+/** By object: the time of the last entry that has been assigned to a sink, or passed over. */
 export const CURSORS = "journal/cursors";
 
 export const subjectSchema = entrySchema.pick({ group: true, kind: true, namespace: true, name: true });
 
 export const headSchema = z.object({
+  /** Its peak and its ages are kept up to date here, and not in its copies. */
   entry: entrySchema,
-  /** The entry is in both lists, and the watcher has been told of it. */
+  /** The next entry of an object that flaps, until the limit lets it in or a later one replaces it. */
+  held: entrySchema.optional(),
+  /** The state of that limit. */
+  bucket: z.object({ tokens: z.number(), atMs: z.number() }).optional(),
+  /** False if the entry's copies may be missing: an earlier release wrote them in a step of their own. */
   filed: z.boolean(),
   /** The present counts of clusters, which change without an entry. */
   clusters: z.record(z.string(), z.number()),
@@ -28,9 +33,14 @@ export const headSchema = z.object({
 });
 export type Head = z.output<typeof headSchema>;
 
+/** What is true of the object now, whether or not the journal has it yet. */
+export function presentEntry({ entry, held }: Head): JournalEntry {
+  return held ?? entry;
+}
+
 /** An imported entry is no news, so it is never sent. */
 export const filedSchema = entrySchema.extend({ imported: z.literal(true).optional() });
-export type Filed = z.output<typeof filedSchema>;
+type Filed = z.output<typeof filedSchema>;
 
 export function keyIn(partition: typeof HEADS | typeof MARKS | typeof CURSORS, subject: Subject): Key {
   return { partition, id: subjectKey(subject) };
@@ -49,17 +59,27 @@ export function placesOf(entry: JournalEntry): [Key, Key] {
   ];
 }
 
-/** Resolves to whether any copy was missing. The timeline comes first, since expiry finds entries through it. */
-export async function fileEntry(store: Store, entry: Filed): Promise<boolean> {
-  let added = false;
-  for (const key of placesOf(entry)) if (await store.put(key, entry, { expect: null })) added = true;
-  return added;
+/** The timeline comes first, since expiry finds entries through it. */
+function copiesOf(entry: Filed): Write[] {
+  return placesOf(entry).map((key) => ({ key, value: entry }));
 }
 
-/** Tells the watcher to look at the object's head. */
-export async function markChanged(store: Store, { group, kind, namespace, name }: Subject): Promise<void> {
-  const subject = { group, kind, namespace, name };
-  await store.put(keyIn(MARKS, subject), subject);
+/** Adds an entry from elsewhere, and resolves to whether it was missing. */
+export async function fileImported(store: Store, entry: JournalEntry): Promise<boolean> {
+  const [first, ...along] = copiesOf({ ...entry, imported: true }) as [Write, Write];
+  return (await store.put(first.key, first.value, { expect: null, along })) !== undefined;
+}
+
+/** Resolves to false if the head is no longer the loaded one. `isFiled` says that its entry has its copies already. */
+export async function saveHead(store: Store, loaded: LoadedHead, next: Head, isFiled = false): Promise<boolean> {
+  const { head, revision } = loaded;
+  const subject = subjectSchema.parse(next.entry);
+  const along = [
+    ...(head && !head.filed ? copiesOf(head.entry) : []),
+    ...(isFiled || next.entry.id === head?.entry.id ? [] : copiesOf(next.entry)),
+    { key: keyIn(MARKS, subject), value: subject },
+  ];
+  return (await store.put(keyIn(HEADS, subject), { ...next, filed: true }, { expect: revision, along })) !== undefined;
 }
 
 export interface LoadedHead {

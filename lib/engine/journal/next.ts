@@ -1,18 +1,26 @@
 // What a verdict adds to an object's journal. Pure.
-import { HEALTHS, worstFirst } from "../../core/health.ts";
-import { type Cause, type Counts, countKey, plainVerdict, type Verdict } from "../../core/verdict.ts";
+import { HEALTHS } from "../../core/health.ts";
+import { type Counts, countKey, plainVerdict, type Verdict } from "../../core/verdict.ts";
 import { digestOf } from "../digest.ts";
+import { causeLine, causesOf } from "./causes.ts";
 import {
+  cut,
   entryTime,
   type JournalEntry,
+  MAX_CAUSE_LENGTH,
+  MAX_CAUSES,
   MAX_COUNTS,
+  MAX_NAMED_CLUSTERS,
   MAX_TEXT_LENGTH,
   MAX_WORD_LENGTH,
   MILESTONES,
+  notReadyClusters,
+  notReadySinceOf,
   type Subject,
   subjectKey,
 } from "./entry.ts";
-import type { Head } from "./layout.ts";
+import { type Head, presentEntry } from "./layout.ts";
+import { bucketAfterEntry, mayAddEntry } from "./rate-limit.ts";
 
 /** What a pass has found of its target. */
 export interface Sighting {
@@ -28,19 +36,10 @@ export const UNTRACKED: Sighting = {
   gone: true,
 };
 
+/** Writers' clocks may differ by this much. A time that is further ahead came from a clock that was wrong. */
+export const CLOCK_TOLERANCE_MS = 60_000;
+
 const CLUSTER_COUNTS = HEALTHS.map((health) => countKey("clusters", health));
-
-function cut(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
-
-/** The message of a drift is its patch, which may hold anything that the resource does, so only its state is told. */
-function worstCause(causes: readonly Cause[] = []): string | undefined {
-  const [worst] = worstFirst(causes);
-  if (!worst || worst.health === "ready") return undefined;
-  const told = (worst.health !== "drifted" && worst.message) || worst.state;
-  return `${worst.subject}: ${worstCause(worst.causes) ?? told}`;
-}
 
 function clustersOf(counts: Counts): Head["clusters"] {
   return Object.fromEntries(CLUSTER_COUNTS.flatMap((key) => (counts[key] === undefined ? [] : [[key, counts[key]]])));
@@ -63,27 +62,35 @@ function reachedBy(revision: string, head: Head | undefined): number {
   return head?.rollout?.revision === revision ? head.rollout.reached : 0;
 }
 
-/** The head of an object whose latest entry is `entry`, not filed yet. */
+/** The head of an object whose latest entry is `entry`. */
 export function headAfter(entry: JournalEntry, before: Head | undefined): Head {
   const rollout = entry.event === "gone" ? undefined : rolloutAfter(entry, before);
-  return { entry, filed: false, clusters: clustersOf(entry.counts), rollout, home: before?.home };
+  return { ...before, entry, held: undefined, filed: true, clusters: clustersOf(entry.counts), rollout };
 }
 
-/** Equal for sightings that leave the same head. */
-export function sightingDigest({ verdict: { health, state, revision, counts }, home }: Sighting): string {
-  return digestOf(JSON.stringify([health, state, revision, clustersOf(counts), milestoneOf(counts), home]));
-}
+type Content = Pick<
+  JournalEntry,
+  "health" | "state" | "message" | "cause" | "causes" | "moreCauses" | "counts" | "revision"
+>;
 
 /** The part of an entry that is the verdict's, cut to size. */
-function contentOf(
-  verdict: Verdict,
-): Pick<JournalEntry, "health" | "state" | "message" | "cause" | "counts" | "revision"> {
-  const cause = worstCause(verdict.causes);
+function contentOf({ verdict, gone }: Sighting): Content {
+  const own = verdict.ownCauses?.filter(({ health, symptom }) => health === verdict.health && !symptom);
+  const cause = causeLine(own) ?? causeLine(verdict.causes);
+  const causes = gone ? [] : causesOf(verdict);
   return {
     health: verdict.health,
     state: cut(verdict.state, MAX_WORD_LENGTH),
     message: cut(verdict.message, MAX_TEXT_LENGTH),
     cause: cause && cut(cause, MAX_TEXT_LENGTH),
+    causes: causes.slice(0, MAX_CAUSES).map(({ state, message, clusters, ...rest }) => ({
+      ...rest,
+      state: cut(state, MAX_WORD_LENGTH),
+      message: cut(message, MAX_CAUSE_LENGTH),
+      clusterCount: clusters.length,
+      clusters: clusters.slice(0, MAX_NAMED_CLUSTERS).map((id) => cut(id, MAX_WORD_LENGTH)),
+    })),
+    moreCauses: causes.length > MAX_CAUSES ? causes.length - MAX_CAUSES : undefined,
     counts: Object.fromEntries(
       Object.entries(verdict.counts)
         .filter(([key, count]) => key.length <= MAX_WORD_LENGTH && Number.isFinite(count))
@@ -93,44 +100,114 @@ function contentOf(
   };
 }
 
-export interface Occasion {
+/** Equal for sightings that leave the same head. */
+export function sightingDigest(sighting: Sighting): string {
+  const { health, state, revision, counts, causes = [], moreCauses } = contentOf(sighting);
+  const spread = causes.map(({ key, clusterCount }) => [key, clusterCount]);
+  const clusters = [clustersOf(counts), milestoneOf(counts)];
+  return digestOf(JSON.stringify([health, state, revision, clusters, spread, moreCauses, sighting.home]));
+}
+
+function hasDoubledOrHalved(before = 0, after = 0): boolean {
+  return after !== before && (after >= 2 * before || 2 * after <= before);
+}
+
+/** Whether the causes are others, or they or the whole outage have doubled or halved. */
+function hasOtherCauses(last: JournalEntry, { causes = [], moreCauses, counts }: Content): boolean {
+  const before = new Map(last.causes?.map(({ key, clusterCount }) => [key, clusterCount]));
+  return (
+    before.size !== causes.length ||
+    last.moreCauses !== moreCauses ||
+    causes.some(({ key, clusterCount }) => !before.has(key) || hasDoubledOrHalved(before.get(key), clusterCount)) ||
+    hasDoubledOrHalved(notReadyClusters(last.counts), notReadyClusters(counts))
+  );
+}
+
+/** The most clusters that were not ready at once, in the stretch that `content` continues or ends. */
+function peakAfter(last: JournalEntry | undefined, content: Content): number | undefined {
+  const before = last && last.health !== "ready" ? (last.peakNotReady ?? notReadyClusters(last.counts)) : 0;
+  return Math.max(before, content.health === "ready" ? 0 : notReadyClusters(content.counts)) || undefined;
+}
+
+/** Without this, an object that was judged under a clock that was ahead would have a negative age, and never alert. */
+function withPastAges(entry: JournalEntry, nowMs: number): JournalEntry {
+  const past = (time: string): string => (Date.parse(time) > nowMs + CLOCK_TOLERANCE_MS ? entryTime(nowMs) : time);
+  const { healthSince, stateSince, notReadySince } = entry;
+  if (past(stateSince) === stateSince) return entry;
+  return {
+    ...entry,
+    healthSince: past(healthSince),
+    stateSince: past(stateSince),
+    notReadySince: notReadySince && past(notReadySince),
+  };
+}
+
+export interface EntryContext {
   readonly hub: string;
   readonly subject: Subject;
   readonly nowMs: number;
 }
 
-/** The head after a sighting. It holds the very entry of `head` if the sighting adds none. */
-export function nextHead(head: Head | undefined, sighting: Sighting, occasion: Occasion): Head | undefined {
-  const { hub, subject, nowMs } = occasion;
-  const content = contentOf(sighting.verdict);
-  const previous = head?.entry;
-  const last = previous?.event === "gone" ? undefined : previous;
-  if (sighting.gone && !last) return head;
+/**
+ * What the sighting makes of the object's present entry: a new one, or that one with its peak and ages brought up to
+ * date. Undefined for the end of an object that the journal does not hold as present.
+ */
+function entryFor(head: Head | undefined, sighting: Sighting, context: EntryContext): JournalEntry | undefined {
+  const { hub, subject, nowMs } = context;
+  const content = contentOf(sighting);
+  const present = head && withPastAges(presentEntry(head), nowMs);
+  const last = present?.event === "gone" ? undefined : present;
+  if (sighting.gone && !last) return undefined;
 
   const sameHealth = !sighting.gone && last?.health === content.health;
   const sameState = sameHealth && last.state === content.state;
-  const unchanged = sameState && last.revision === content.revision;
+  const unchanged = sameState && last.revision === content.revision && !hasOtherCauses(last, content);
   // What had been reached before the first sight was reached at a time that nobody knows.
   const reached = last && content.revision ? reachedBy(content.revision, head) : Infinity;
   const milestones = MILESTONES.filter((percent) => percent > reached && percent <= (milestoneOf(content.counts) ?? 0));
-  const home = sighting.home;
-  if (head && unchanged && milestones.length === 0) return { ...head, clusters: clustersOf(content.counts), home };
+  const peakNotReady = peakAfter(last, content);
+  if (unchanged && milestones.length === 0) {
+    return (peakNotReady ?? 0) > (last.peakNotReady ?? 0) ? { ...last, peakNotReady } : last;
+  }
 
-  const atMs = Math.max(nowMs, previous ? Date.parse(previous.time) + 1 : 0);
+  const atMs = Math.max(nowMs, present ? Date.parse(present.time) + 1 : 0);
   const time = entryTime(atMs);
-  const toldMs = previous ? Number.NaN : Date.parse(sighting.verdict.since ?? "");
-  const began = toldMs > 0 && toldMs < atMs ? entryTime(toldMs) : time;
-  const entry: JournalEntry = {
+  const seenAt = atMs > nowMs + CLOCK_TOLERANCE_MS ? entryTime(nowMs) : undefined;
+  const toldMs = present ? Number.NaN : Date.parse(sighting.verdict.since ?? "");
+  const began = toldMs > 0 && toldMs < atMs ? entryTime(toldMs) : (seenAt ?? time);
+  const isUnready = !sighting.gone && content.health !== "ready";
+  return {
     id: digestOf(JSON.stringify([hub, subjectKey(subject), time])),
     time,
+    seenAt,
     hub: cut(hub, MAX_TEXT_LENGTH),
     ...subject,
-    event: sighting.gone ? "gone" : !last ? "seen" : unchanged ? "milestone" : "changed",
+    event: sighting.gone ? "gone" : !last ? "seen" : unchanged && !head?.held ? "milestone" : "changed",
     ...content,
     milestones: milestones.length > 0 ? milestones : undefined,
     healthSince: sameHealth ? last.healthSince : began,
     stateSince: sameState ? last.stateSince : began,
-    previous: previous && { health: previous.health, state: previous.state, time: previous.time },
+    notReadySince: isUnready ? ((last && notReadySinceOf(last)) ?? began) : undefined,
+    // A stretch that began and ended while entries were held back leaves its peak to the entry that stands for it.
+    peakNotReady: Math.max(peakNotReady ?? 0, head?.held?.peakNotReady ?? 0) || undefined,
+    skipped: head?.held && (head.held.skipped ?? 0) + 1,
+    previous: head && { health: head.entry.health, state: head.entry.state, time: head.entry.time },
   };
-  return { ...headAfter(entry, head), home };
+}
+
+/** These cannot be made up for by a later entry, so the limit on flapping does not hold them back. */
+function isLandmark({ event, milestones, revision }: JournalEntry, head: Head): boolean {
+  const isNewRollout = revision !== undefined && head.rollout !== undefined && revision !== head.rollout.revision;
+  return event === "seen" || event === "gone" || milestones !== undefined || isNewRollout;
+}
+
+/** The head after a sighting. Its entry has the id that `head`'s has if the sighting adds none. */
+export function nextHead(head: Head | undefined, sighting: Sighting, context: EntryContext): Head | undefined {
+  const entry = entryFor(head, sighting, context);
+  if (!entry) return head;
+  const { nowMs } = context;
+  const current = { clusters: clustersOf(sighting.verdict.counts), home: sighting.home };
+  if (head?.entry.id === entry.id) return { ...head, ...current, entry };
+  if (head && !isLandmark(entry, head) && !mayAddEntry(head, nowMs)) return { ...head, ...current, held: entry };
+  return { ...headAfter(entry, head), ...current, bucket: bucketAfterEntry(head, nowMs) };
 }

@@ -2,8 +2,8 @@
 import type * as z from "zod";
 import { UserError } from "../../core/errors.ts";
 import type { Item, Range, Store } from "../ports.ts";
-import { entrySchema, entryTime, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
-import { HEADS, type Head, headSchema, loadHead, partitionOf, TIMELINE } from "./layout.ts";
+import { cleanEntry, entrySchema, entryTime, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
+import { HEADS, type Head, headSchema, loadHead, partitionOf, presentEntry, TIMELINE } from "./layout.ts";
 
 export interface Tolerance {
   /** Told of each damaged item, which is then left out. Without it, the first one is thrown. */
@@ -30,6 +30,10 @@ function parseItems<T>(items: readonly Item[], schema: z.ZodType<T>, { onDamaged
   });
 }
 
+function parseEntries(items: readonly Item[], tolerance: Tolerance): JournalEntry[] {
+  return parseItems(items, entrySchema, tolerance).map(cleanEntry);
+}
+
 /** Ids start with their entry's time. Without its final Z, a time sorts just below every id that starts with it. */
 function rangeOf({ sinceMs, untilMs, limit }: Span): Range {
   const bound = (ms: number | undefined): string | undefined =>
@@ -39,10 +43,12 @@ function rangeOf({ sinceMs, untilMs, limit }: Span): Range {
 
 /** One object's entries, also after it is gone. */
 export async function readEntries(store: Store, subject: Subject, span: Span = {}): Promise<JournalEntry[]> {
-  // The head holds the latest entry before that is filed, and after it has expired.
-  const latest = (await loadHead(store, subject)).head?.entry;
-  const filed = parseItems(await store.query(partitionOf(subject), "", rangeOf(span)), entrySchema, span);
-  if (!latest || (filed[0] && filed[0].time >= latest.time)) return filed;
+  // The head's copy of the latest entry has its present peak, and outlives expiry.
+  const { head } = await loadHead(store, subject);
+  const filed = parseEntries(await store.query(partitionOf(subject), "", rangeOf(span)), span);
+  if (!head) return filed;
+  const latest = cleanEntry(head.entry);
+  if (filed[0] && filed[0].time >= latest.time) return filed.map((entry) => (entry.id === latest.id ? latest : entry));
   const { sinceMs = -Infinity, untilMs = Infinity, limit } = span;
   const at = Date.parse(latest.time);
   return at >= sinceMs && at < untilMs ? [latest, ...filed].slice(0, limit) : filed;
@@ -50,14 +56,15 @@ export async function readEntries(store: Store, subject: Subject, span: Span = {
 
 /** The entries of every object in a span of time. */
 export async function readSpan(store: Store, span: Span = {}): Promise<JournalEntry[]> {
-  return parseItems(await store.query(TIMELINE, "", rangeOf(span)), entrySchema, span);
+  return parseEntries(await store.query(TIMELINE, "", rangeOf(span)), span);
 }
 
 export async function readHeads(store: Store, tolerance: Tolerance = {}): Promise<Head[]> {
-  return parseItems(await store.query(HEADS), headSchema, tolerance);
+  const heads = parseItems(await store.query(HEADS), headSchema, tolerance);
+  return heads.map((head) => ({ ...head, entry: cleanEntry(head.entry) }));
 }
 
 /** The latest entry of every object, by `subjectKey`. That of an object which no longer exists has the event `gone`. */
 export async function readLatest(store: Store, tolerance: Tolerance = {}): Promise<Map<string, JournalEntry>> {
-  return new Map((await readHeads(store, tolerance)).map(({ entry }) => [subjectKey(entry), entry]));
+  return new Map((await readHeads(store, tolerance)).map((head) => [subjectKey(head.entry), presentEntry(head)]));
 }

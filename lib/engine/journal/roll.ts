@@ -3,13 +3,15 @@ import * as z from "zod";
 import { HEALTHS, type Health } from "../../core/health.ts";
 import type { Counts } from "../../core/verdict.ts";
 import type { Key, Store } from "../ports.ts";
-import type { Subject } from "./entry.ts";
-import type { Head } from "./layout.ts";
+import { notReadySinceOf, type Subject } from "./entry.ts";
+import { type Head, presentEntry } from "./layout.ts";
 
 export interface Present extends Subject {
   readonly health: Health;
   /** When that health began, in epoch milliseconds. */
   readonly sinceMs: number;
+  /** When it was last ready. Undefined while it is. */
+  readonly notReadySinceMs: number | undefined;
   readonly clusters: Counts;
   /** The namespace that `-n` knows it by. */
   readonly home: string | undefined;
@@ -22,11 +24,14 @@ export interface Roll {
 }
 
 /** Undefined for an object that is gone. */
-export function presentOf({ entry, clusters, home }: Head): Present | undefined {
+export function presentOf(head: Head): Present | undefined {
+  const { clusters, home } = head;
+  const entry = presentEntry(head);
   const { group, kind, namespace, name, health } = entry;
   if (entry.event === "gone") return undefined;
   const sinceMs = Date.parse(entry.healthSince);
-  return { group, kind, namespace, name, health, sinceMs, clusters, home: home ?? namespace };
+  const notReadySinceMs = Date.parse(notReadySinceOf(entry) ?? "") || undefined;
+  return { group, kind, namespace, name, health, sinceMs, notReadySinceMs, clusters, home: home ?? namespace };
 }
 
 const CENSUS: Key = { partition: "watcher", id: "census" };

@@ -1,7 +1,7 @@
 // Questions to the journal: what changed, for how long, and what changed most often.
 import { describe, type Kind, refTo } from "../../core/objects.ts";
 import { compareText, groupBy } from "../../core/values.ts";
-import { type JournalEntry, type Subject, subjectKey } from "../../engine/journal/entry.ts";
+import { type JournalEntry, type Subject, seenAtOf, subjectKey } from "../../engine/journal/entry.ts";
 import { readEntries, readLatest, readSpan } from "../../engine/journal/read.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type NotRecorded, notRecorded, secondsBetween } from "./answers.ts";
@@ -72,9 +72,9 @@ export function withDurations(entries: readonly JournalEntry[], nowMs: number): 
   return entries.map((entry) => {
     if (entry.event === "milestone") return entry;
     const until = nextChange.get(subjectKey(entry));
-    nextChange.set(subjectKey(entry), entry.time);
+    nextChange.set(subjectKey(entry), seenAtOf(entry));
     if (entry.event === "gone") return entry;
-    return { ...entry, until, durationSeconds: secondsBetween(entry.time, until ? Date.parse(until) : nowMs) };
+    return { ...entry, until, durationSeconds: secondsBetween(seenAtOf(entry), until ? Date.parse(until) : nowMs) };
   });
 }
 
@@ -83,7 +83,8 @@ function flapperOf(own: readonly Change[]): Flapper | undefined {
     ({ health, state, previous }) => previous && (previous.health !== health || previous.state !== state),
   );
   const [latest] = own;
-  if (!latest || !changes[0]) return undefined;
+  const lastChange = own.find((change) => change === changes[0] || change.skipped);
+  if (!latest || !lastChange) return undefined;
   const { group, kind, namespace, name, health, state } = latest;
   const unwell = own.filter((change) => change.health !== "ready" && change.durationSeconds !== undefined);
   return {
@@ -91,10 +92,10 @@ function flapperOf(own: readonly Change[]): Flapper | undefined {
     kind,
     namespace,
     name,
-    changes: changes.length,
+    changes: changes.length + own.reduce((sum, { skipped = 0 }) => sum + skipped, 0),
     failures: changes.filter((change) => change.health === "failed" && change.previous?.health !== "failed").length,
     notReadySeconds: Math.round(unwell.reduce((sum, { durationSeconds = 0 }) => sum + durationSeconds, 0)),
-    lastChange: changes[0].time,
+    lastChange: seenAtOf(lastChange),
     health,
     state,
     lastCause: unwell[0] && (unwell[0].cause ?? unwell[0].message),

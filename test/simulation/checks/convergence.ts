@@ -1,6 +1,8 @@
 // Once faults stop, every object becomes what `compute` gives, and stays so with no further write.
 import { mergePatchBetween } from "../../../lib/core/values.ts";
 import { MARKS } from "../../../lib/engine/journal/layout.ts";
+import { readHeads } from "../../../lib/engine/journal/read.ts";
+import { UNSENT } from "../../../lib/engine/journal/unsent.ts";
 import { computeFixedPoint } from "../../../lib/offline/compute.ts";
 import type { Json } from "../../support/sandbox.ts";
 import type { Machinery } from "../moves.ts";
@@ -25,7 +27,8 @@ async function rest({ world, network, installation }: Machinery, partitions = ["
     const [before, timersBefore] = [activity(), await timersSet()];
     await time.pass(QUIET_MS);
     if (activity() !== before || installation.inWork > 0 || network.lateMessages > 0) continue;
-    if ((await store.query(MARKS)).length > 0) continue;
+    if ((await store.query(MARKS)).length + (await store.query(UNSENT)).length > 0) continue;
+    if ((await readHeads(store)).some(({ held }) => held)) continue;
     const timers = await timersSet();
     if (timers.length > 0) time.leap(Math.max(0, Math.min(...timers) - time.now()));
     // In one process, the pass of a timer that has only just been swept shows in no count yet.

@@ -1,7 +1,7 @@
 // Each object's entries chain with no gap or repeat and end at its present verdict, and the sink has had every one.
 import { isKind, sameKind } from "../../../lib/core/objects.ts";
-import { groupBy } from "../../../lib/core/values.ts";
-import { type JournalEntry, subjectKey } from "../../../lib/engine/journal/entry.ts";
+import { groupBy, sortBy } from "../../../lib/core/values.ts";
+import { type JournalEntry, notReadyClusters, subjectKey } from "../../../lib/engine/journal/entry.ts";
 import { HEADS } from "../../../lib/engine/journal/layout.ts";
 import { readEntries, readLatest, readSpan } from "../../../lib/engine/journal/read.ts";
 import { lookAt } from "../../../lib/engine/pass/pass.ts";
@@ -14,6 +14,23 @@ type Standing = Pick<JournalEntry, "health" | "state" | "revision">;
 
 const gist = ({ health, state, revision }: Standing) => [health, state, revision ?? ""].join(" ");
 const idsOf = (entries: readonly JournalEntry[]) => entries.map(({ id }) => id).join();
+
+const keysOf = (causes: readonly { key: string }[] = []) =>
+  causes
+    .map(({ key }) => key)
+    .sort()
+    .join();
+
+/** Whether the entry has a reason to exist beside the one before it. */
+function tellsNews(last: JournalEntry, entry: JournalEntry): boolean {
+  if (entry.milestones || entry.skipped || gist(last) !== gist(entry)) return true;
+  if (keysOf(last.causes) !== keysOf(entry.causes) || last.moreCauses !== entry.moreCauses) return true;
+  const [before, after] = [last, entry].map(({ counts, causes }) => [
+    notReadyClusters(counts),
+    ...sortBy(causes, ({ key }) => key).map(({ clusterCount }) => clusterCount),
+  ]);
+  return before.some((count, i) => count !== after[i] && Math.max(count, after[i]) >= 2 * Math.min(count, after[i]));
+}
 
 /** The verdict of every target, found with no checkpoint, by `subjectKey`. */
 async function presentVerdicts(world: World, { systems }: Settings): Promise<Map<string, string>> {
@@ -56,7 +73,7 @@ export function checkJournal(world: World, settings: Settings): () => Promise<vo
     world.count("entry");
     if (entry.previous?.time !== last?.time) violate(`an entry of ${key} does not follow the one before`);
     if (last && entry.time <= last.time) violate(`an entry of ${key} is no later than the one before`);
-    if (last && gist(last) === gist(entry) && !entry.milestones) violate(`${key} has ${gist(entry)} twice in a row`);
+    if (last && !tellsNews(last, entry)) violate(`${key} has ${gist(entry)} twice in a row`);
   });
 
   return async () => {

@@ -43,6 +43,19 @@ test("Standard Webhooks' library accepts the signature, and only for that body a
   expect(() => new Webhook("whsec_b3RoZXIh").verify(body, headers)).toThrow();
 });
 
+test.each([
+  [400, true],
+  [500, true],
+  [429, false],
+  [503, false],
+])("an answer of %i is quoted in one short line; that it refuses the one event is %s", async (status, refused) => {
+  const hook = await startWebhook();
+  hook.answer = (_, response) => response.writeHead(status).write(`invalid\n\u001b\u202epayload ${"x".repeat(9_000)}`);
+
+  const message = expect.stringMatching(/answered \d+: invalid payload x{183}…$/);
+  await expect((await openSink(hook.url)).send(entryOf(), signal)).rejects.toMatchObject({ message, refused });
+});
+
 test("a redirect is not followed", async () => {
   const [hook, other] = [await startWebhook(), await startWebhook()];
   hook.answer = (_, response) => response.writeHead(307, { location: other.url }).end();
@@ -85,7 +98,7 @@ test("of a URL, only its host is ever told", async () => {
     return [sink.name, await sink.send(entryOf(), signal).catch(({ message }) => message)];
   };
 
-  expect(await failureAt(host)).toEqual([host, `${host} answered 404`]);
+  expect(await failureAt(host)).toEqual([host, `${host} answered 404: no such hook: /…?…`]);
   expect(await failureAt(closed)).toEqual([closed, `${closed} cannot be reached (ECONNREFUSED)`]);
   expect(hook.requests[0].headers.authorization).toBe(`Basic ${btoa("user:hush")}`);
 });

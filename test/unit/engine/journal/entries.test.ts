@@ -98,11 +98,11 @@ test("an entry is bounded whatever the verdict holds", async () => {
     counts,
     causes: [{ ...FAILED, subject: long }],
   });
-  await rig.set({ ...FAILED, state: `${long}!`, revision: long });
+  await rig.set({ ...FAILED, state: `${long}!`, revision: long, causes: [{ ...FAILED, subject: long }] });
 
   const entries = await rig.entries();
   expect(entries).toEqual([entrySchema.parse(entries[0])]);
-  expect(JSON.stringify(entries).length).toBeLessThan(4_000);
+  expect(JSON.stringify(entries).length).toBeLessThan(4_700);
   expect(JSON.stringify(entries)).not.toContain("\\ud83d");
 });
 
@@ -184,14 +184,83 @@ test("with -n, the objects of other namespaces are neither touched, called gone 
   expect([...rig.roll.objects()]).toMatchObject([{ name: "desk" }]);
 });
 
-test("counts of clusters stay current without an entry", async () => {
+/** Of 60 clusters, so many have each message. */
+function outage(spread: Record<string, number>, health = "failed") {
+  const deliveries = Object.entries(spread).flatMap(([message, count]) =>
+    Array.from({ length: count }, (_, i) => ({ health, state: "Out", cluster: `ws/${message}-${i}`, message })),
+  );
+  const counts = { clusters: 60, clustersReady: 60 - deliveries.length, clustersFailed: deliveries.length };
+  return { ...(deliveries.length > 0 && { health, state: "Out" }), counts, deliveries };
+}
+
+test("an outage gets an entry when it doubles or halves, and keeps its peak and its present counts", async () => {
   const rig = createRig();
   await rig.start();
-  await rig.set({ ...FAILED, counts: { clusters: 9, clustersReady: 8, clustersFailed: 1 } });
-  await rig.set({ ...FAILED, counts: { clusters: 9, clustersReady: 2, clustersFailed: 7 } });
+  for (let failed = 0; failed <= 40; failed++) await rig.set(outage({ quota: failed }));
 
-  expect(await rig.entries()).toHaveLength(1);
-  expect([...rig.roll.objects()]).toMatchObject([{ clusters: { clustersReady: 2, clustersFailed: 7 } }]);
+  expect((await rig.entries()).at(-1)).toMatchObject({ counts: { clustersFailed: 32 }, peakNotReady: 40 });
+  expect([...rig.roll.objects()]).toMatchObject([{ clusters: { clustersReady: 20, clustersFailed: 40 } }]);
+
+  for (const failed of [17, 16, 0, 1]) await rig.set(outage({ quota: failed }));
+  const entries = await rig.entries();
+  expect(entries.map(({ counts }) => counts.clustersFailed)).toEqual([0, 1, 2, 4, 8, 16, 32, 16, 0, 1]);
+  expect(entries.slice(-3).map(({ peakNotReady }) => peakNotReady)).toEqual([40, 40, 1]);
+});
+
+test("a new set of causes is an entry, and other numbers or addresses in a message are none", async () => {
+  const rig = createRig();
+  await rig.start();
+  const [first, again] = ["no route to 10.0.0.1 for 5s", "no route to 10.0.0.2 for 9s"];
+  for (const spread of [{ [first]: 9 }, { [again]: 9 }, { quota: 9 }, { quota: 9, webhook: 1 }]) {
+    await rig.set(outage(spread));
+  }
+
+  const causes = (await rig.entries()).map(({ causes }) => causes.map((cause) => [cause.message, cause.clusterCount]));
+  expect(causes.map(Object.fromEntries)).toEqual([{ [first]: 9 }, { quota: 9 }, { quota: 9, webhook: 1 }]);
+});
+
+test("the time since it was last ready outlasts changes of health", async () => {
+  const rig = createRig();
+  await rig.start();
+  for (const spec of [{}, FAILED, { health: "waiting" }, FAILED, {}]) await rig.set(spec);
+
+  const entries = await rig.entries();
+  const { time } = entries[1];
+  expect(entries.map(({ notReadySince }) => notReadySince)).toEqual([undefined, time, time, time, undefined]);
+});
+
+test("an object that flaps adds an entry a minute, while its metrics stay true, and its last state is not lost", async () => {
+  const rig = createRig();
+  await rig.start();
+  for (let change = 0; change < 400; change++) {
+    await rig.set(change % 2 ? {} : FAILED);
+    expect([...rig.roll.objects()]).toMatchObject([{ health: change % 2 ? "ready" : "failed" }]);
+  }
+  await rig.set({ health: "drifted" });
+  await rig.time.pass(65_000);
+
+  const entries = await rig.entries();
+  expect(entries.length).toBeLessThanOrEqual(60 + 22);
+  expect(entries.at(-1).health).toBe("drifted");
+  expect(entries.reduce((sum, { skipped = 0 }) => sum + 1 + skipped, 0)).toBe(401);
+  expect(entries.slice(1).map(({ previous }) => previous.time)).toEqual(entries.slice(0, -1).map(({ time }) => time));
+});
+
+test("after the clock has been 8 hours ahead, old and new failures have a true age", async () => {
+  const rig = createRig();
+  await rig.start();
+  rig.time.leap(8 * 3_600_000);
+  await rig.set({});
+  await rig.set(FAILED, "hall");
+  rig.time.leap(-8 * 3_600_000);
+  const correctedAt = rig.time.now();
+  await rig.set(FAILED);
+  await rig.time.pass(120_000);
+
+  const times = [...rig.roll.objects()].flatMap(({ sinceMs, notReadySinceMs }) => [sinceMs, notReadySinceMs]);
+  expect(times.map((ms) => ms >= correctedAt && ms <= correctedAt + 65_000)).toEqual([true, true, true, true]);
+  expect(await rig.story("hall")).toEqual(["seen failed Out"]);
+  expect(Date.parse((await rig.entries())[1].seenAt)).toBeLessThan(correctedAt + 3_000);
 });
 
 test("a malformed child makes its target unknown", async () => {
@@ -246,7 +315,7 @@ test("a judge that throws holds back no status, and is reported", async () => {
   expect(rig.reports.find(({ event }) => event === "failed").message).toMatch(/not be journaled: a fault in the judge/);
 });
 
-test.each([1, 2, 3, 4, 5].flatMap((write) => [[write, "before"] as const, [write, "after"] as const]))(
+test.each([1, 2, 3].flatMap((write) => [[write, "before"] as const, [write, "after"] as const]))(
   "an entry is there once, in both lists and at the sink, if the store fails at write %i, %s it lands",
   async (failing, when) => {
     const rig = createRig();
@@ -261,9 +330,10 @@ test.each([1, 2, 3, 4, 5].flatMap((write) => [[write, "before"] as const, [write
       throw new Error("No answer.");
     });
     await rig.set(FAILED);
+    await rig.time.pass(60_000);
 
     const entries = await rig.entries();
-    expect(rig.reports).toContainEqual(expect.objectContaining({ event: "failed" }));
+    expect(rig.reports).toContainEqual(expect.objectContaining({ message: expect.stringContaining("No answer") }));
     expect(entries.map(gist)).toEqual(["seen ready On", "changed failed Out"]);
     expect((await readSpan(rig.store)).reverse()).toEqual(entries);
     expect(send.mock.calls).toEqual([[entries[1], expect.anything()]]);

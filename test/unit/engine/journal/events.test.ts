@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import type { JournalEntry } from "../../../../lib/engine/journal/entry.ts";
+import { forgetSink } from "../../../../lib/engine/journal/unsent.ts";
 import { SinkError } from "../../../../lib/engine/ports.ts";
 import { checkEvents } from "../../../../lib/views/doctor/journal.ts";
 import { createRig, FAILED } from "./rig.ts";
@@ -18,7 +19,7 @@ async function withSink(answer: (entry: JournalEntry) => Promise<unknown> = asyn
   };
   const start = () => rig.start({ journal: { sink } });
   const doctor = () => checkEvents(rig.store, rig.time.now());
-  return Object.assign(rig, { taken, attempts, doctor, restart: start, stop: await start() });
+  return Object.assign(rig, { sink, taken, attempts, doctor, restart: start, stop: await start() });
 }
 
 test("every entry is sent, but for the first sight of a ready object", async () => {
@@ -85,32 +86,78 @@ test("a sink that hangs delays neither the journal nor the metrics", async () =>
   expect(rig.roll.unsentEvents()).toBe(2);
 });
 
-test("a sink that is added later is not sent the past, and one that is taken away is missed", async () => {
-  const rig = await withSink();
+test("a sink that refuses 100 objects' events does not delay another's, and is not hammered", async () => {
+  const refusal = new SinkError("answered 400: no lamps", undefined, true);
+  const rig = await withSink(async ({ name }) => name !== "desk" && Promise.reject(refusal));
+  for (let index = 0; index < 100; index++) rig.put("Lamp", `lamp-${index}`, FAILED);
+  await rig.set(FAILED);
+  expect(rig.taken).toEqual(["desk failed"]);
+
+  await rig.time.pass(60_000);
+  expect(rig.attempts.length).toBeLessThan(101 + 4 * 64);
+  expect(await rig.doctor()).toMatchObject([{ message: expect.stringMatching(/100 events.*400: no lamps/) }]);
+});
+
+/** One event that the sink did not take, and then a watcher with these settings, which sees one more change. */
+async function leftUnsent(journal: object) {
+  const state = { down: true };
+  const rig = await withSink(async () => state.down && Promise.reject(new SinkError("answered 503")));
+  await rig.set(FAILED);
   await rig.stop();
-  const stop = await rig.start();
+  state.down = false;
+  const stop = await rig.start({ journal });
+  await rig.set({});
+  return { rig, stop };
+}
+
+test("a watcher without a sink keeps the unsent events, and its own, for the sink that they are meant for", async () => {
+  const { rig, stop } = await leftUnsent({});
+  expect(rig.roll.unsentEvents()).toBe(2);
+  expect(rig.reports.findLast(({ level }) => level === "warn").message).toMatch(/for hooks.example are kept/);
+  await stop();
+
+  await rig.restart();
+  expect(rig.taken).toEqual(["desk failed", "desk ready"]);
+});
+
+test("another sink is not sent them, unless they are redirected", async () => {
+  const taken = [];
+  const { rig } = await leftUnsent({ sink: { name: "other", send: async ({ health }) => taken.push(health) } });
+  expect(taken).toEqual(["ready"]);
+  expect((await rig.doctor()).map(({ level }) => level)).toEqual(["ok", "warning"]);
+
+  await forgetSink(rig.store, "hooks.example", "other");
+  await rig.time.pass(61_000);
+  expect([taken, rig.roll.unsentEvents()]).toEqual([["ready", "failed"], 0]);
+});
+
+test("once a sink is dropped nothing is kept for it, so adding it again brings no flood", async () => {
+  const { rig, stop } = await leftUnsent({});
+  await forgetSink(rig.store, "hooks.example");
   await rig.set(FAILED);
   await stop();
-  expect(rig.reports.find(({ level }) => level === "warn").message).toMatch(/used to go to hooks.example/);
   expect(await rig.doctor()).toEqual([]);
 
   await rig.restart();
-  await rig.set({});
-  expect(rig.taken).toEqual(["desk ready"]);
+  await rig.set({ health: "drifted" });
+  expect(rig.taken).toEqual(["desk drifted"]);
 });
 
-test("an entry that is added while its object's mark is being cleared is still sent", async () => {
-  const rig = await withSink();
-  const remove = rig.store.delete.bind(rig.store);
-  vi.spyOn(rig.store, "delete").mockImplementation(async (key, revision) => {
-    if (key.partition === "journal/marks" && rig.taken.length === 1) {
-      rig.put("Lamp", "desk", {});
-      await rig.clock.sleep(200);
-    }
-    return remove(key, revision);
-  });
-  await rig.set(FAILED);
-  await rig.time.pass(3_000);
+test.each(["journal/marks", "journal/unsent"])(
+  "an entry that is added while %s is being cleared is still sent",
+  async (partition) => {
+    const rig = await withSink();
+    const remove = rig.store.delete.bind(rig.store);
+    vi.spyOn(rig.store, "delete").mockImplementation(async (key, revision) => {
+      if (key.partition === partition && rig.taken.length <= 1) {
+        rig.put("Lamp", "desk", {});
+        await rig.clock.sleep(1_500);
+      }
+      return remove(key, revision);
+    });
+    await rig.set(FAILED);
+    await rig.time.pass(9_000);
 
-  expect(rig.taken).toEqual(["desk failed", "desk ready"]);
-});
+    expect(rig.taken).toEqual(["desk failed", "desk ready"]);
+  },
+);

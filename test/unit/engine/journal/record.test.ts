@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { placesOf } from "../../../../lib/engine/journal/layout.ts";
-import { readEntries, readLatest, readSpan } from "../../../../lib/engine/journal/read.ts";
+import { entryTime } from "../../../../lib/engine/journal/entry.ts";
+import { HEADS, keyIn, placesOf } from "../../../../lib/engine/journal/layout.ts";
+import { readEntries, readHeads, readLatest, readSpan } from "../../../../lib/engine/journal/read.ts";
 import { exportJournal, importJournal } from "../../../../lib/engine/journal/transfer.ts";
 import { createRig, FAILED, gist, subjectOf } from "./rig.ts";
 
@@ -49,11 +50,57 @@ test("old entries expire, but for the latest of an object that exists", async ()
   await (await rig.start({ journal: { retainMs: Infinity } }))();
   expect(await exportJournal(rig.store)).toHaveLength(5);
 
-  await rig.start();
+  await (await rig.start())();
+  expect(await exportJournal(rig.store), "the store remembers its retention").toHaveLength(5);
+
+  await rig.start({ journal: { retainMs: 90 * DAY_MS } });
+  expect(rig.reports.map(({ message }) => message)).toContainEqual(expect.stringMatching(/^deleted 5 journal entries/));
   expect((await exportJournal(rig.store)).map(gist)).toEqual(["changed ready On"]);
   expect(await rig.story()).toEqual(["changed ready On"]);
   expect([...(await readLatest(rig.store)).keys()]).toEqual(["Lamp.example.com home/desk"]);
   expect(await rig.store.query("journal/cursors")).toHaveLength(1);
+});
+
+test("a new store keeps entries for 90 days, and one that began with an import for ever", async () => {
+  const [own, inherited] = [await lived(), createRig()];
+  await importJournal(inherited.store, await exportJournal(own.store));
+  for (const rig of [own, inherited]) {
+    rig.time.leap(91 * DAY_MS);
+    rig.put("Lamp", "desk", {});
+    await rig.start();
+  }
+
+  expect([(await readSpan(own.store)).length, (await readSpan(inherited.store)).length]).toEqual([0, 5]);
+});
+
+test("credentials that an earlier release stored are cleaned in every read, and in events", async () => {
+  const rig = await lived();
+  const head = (await readHeads(rig.store)).find(({ entry }) => entry.name === "desk");
+  const message = "cannot fetch https://bot:hush@git.example/apps";
+  const entry = {
+    ...head.entry,
+    id: "old",
+    time: entryTime(rig.time.now()),
+    causes: undefined,
+    message,
+    cause: message,
+  };
+  // As that release left a head when it was killed before it had filed the entry.
+  await rig.store.put(keyIn(HEADS, entry), { entry, filed: false, clusters: {} });
+  const sent = [];
+  await rig.start({ journal: { sink: { name: "sink", send: async (event) => sent.push(event) } } });
+
+  const { store } = rig;
+  const reads = [
+    sent,
+    await readSpan(store),
+    await rig.entries(),
+    [...(await readLatest(store))],
+    await exportJournal(store),
+  ];
+  for (const text of reads.map((read) => JSON.stringify(read))) {
+    expect([text.includes("git.example/apps"), text.includes("hush")]).toEqual([true, false]);
+  }
 });
 
 test("an import is idempotent, sends nothing, and is carried on by the next change", async () => {
