@@ -16,6 +16,18 @@ rules:
       - list
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - list
+  - apiGroups:
       - apiextensions.k8s.io
     resources:
       - customresourcedefinitions
@@ -35,6 +47,14 @@ rules:
       - get
       - list
       - watch
+  - apiGroups:
+      - apps
+    resources:
+      - statefulsets
+    resourceNames:
+      - etcd
+    verbs:
+      - get
   - apiGroups:
       - cluster.kubernetes-fleet.io
     resources:

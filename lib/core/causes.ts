@@ -4,6 +4,13 @@ import { groupBy, upsert } from "./values.ts";
 import type { Cause, Standing, Variant } from "./verdict.ts";
 import { counted } from "./words.ts";
 
+declare module "./verdict.ts" {
+  interface Standing {
+    /** Where one fault shows in changing words, such as a crash and its back-off: words for it that stay the same. */
+    readonly fault?: string | undefined;
+  }
+}
+
 const MASK = "#";
 /** Kubernetes makes the random ends of names from these, which leave out vowels and look-alikes. */
 const RANDOM = "[bcdfghjklmnpqrstvwxz2456789]";
@@ -81,14 +88,15 @@ export function masked(text: string, ...ownNames: readonly string[]): string {
 
 /** Equal for standings that are one cause. `ownNames` are those of the cluster, or whatever else they differ by. */
 export function causeKey(
-  { health, state, message = "", causes = [] }: Standing,
+  { health, state, message = "", fault, causes = [] }: Standing,
   ...ownNames: readonly string[]
 ): string {
   // The subject of a group, such as `3 pods`, holds a count and no name.
   const subjectOf = ({ subject, members = [] }: Cause): string =>
     members.length > 1 ? masked(subject) : maskedName(subject, ownNames);
   const inner = causes.map((cause) => `${subjectOf(cause)}\n${causeKey(cause, ...ownNames)}`);
-  return [health, state, masked(message, ...ownNames), ...[...new Set(inner)].sort(), ""].join("\n");
+  const words = fault ? [maskedName(fault, ownNames)] : [state, masked(message, ...ownNames)];
+  return [health, ...words, ...[...new Set(inner)].sort(), ""].join("\n");
 }
 
 /**
@@ -167,11 +175,12 @@ export function grouped(
       const subject = members.length > 1 ? counted(members.length, noun) : `${noun} ${members[0]}`;
       const revisions = [...new Set(same.flatMap(({ revision }) => revision ?? []))];
       const times = same.map(({ since }) => since);
-      const { health, state, message, causes } = same[0] as Cause;
+      const { health, state, message, fault, causes } = same[0] as Cause;
       return {
         health,
         state,
         message,
+        fault,
         causes,
         subject,
         members,

@@ -595,6 +595,10 @@ control-plane-version:
   irreversible: false
   rules:
     read:
+      - apiGroups: [apps]
+        resources: [statefulsets]
+        resourceNames: [etcd]
+        verbs: [get]
       - apiGroups: [hypershift.openshift.io]
         resources: [controlplanecomponents, hostedclusters, hostedcontrolplanes]
         verbs: [get, list, watch]
@@ -747,6 +751,9 @@ placement-status:
       - apiGroups: [placement.kubernetes-fleet.io]
         resources: [clusterresourcebindings, clusterresourceplacements, clusterresourceplacementstatuses, clusterresourcesnapshots, clusterschedulingpolicysnapshots, resourcebindings, resourceplacements, resourcesnapshots, schedulingpolicysnapshots]
         verbs: [get, list, watch]
+      - apiGroups: [placement.kubernetes-fleet.io]
+        resources: [clusterresourceoverridesnapshots, resourceoverridesnapshots]
+        verbs: [list]
     write:
       - apiGroups: [placement.kubernetes-fleet.io]
         resources: [clusterresourceplacementstatuses]
@@ -778,6 +785,12 @@ rollout-gate:
       - apiGroups: ['']
         resources: [pods]
         verbs: [get, list, watch]
+      - apiGroups: ['']
+        resources: [nodes]
+        verbs: [get]
+      - apiGroups: ['']
+        resources: [events]
+        verbs: [list]
       - apiGroups: [apps]
         resources: [controllerrevisions, daemonsets, deployments, replicasets, statefulsets]
         verbs: [get, list, watch]

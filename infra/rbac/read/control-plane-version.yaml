@@ -7,6 +7,14 @@ metadata:
     app.kubernetes.io/name: rollcall
 rules:
   - apiGroups:
+      - apps
+    resources:
+      - statefulsets
+    resourceNames:
+      - etcd
+    verbs:
+      - get
+  - apiGroups:
       - hypershift.openshift.io
     resources:
       - controlplanecomponents

@@ -29,6 +29,13 @@ rules:
       - get
       - list
       - watch
+  - apiGroups:
+      - placement.kubernetes-fleet.io
+    resources:
+      - clusterresourceoverridesnapshots
+      - resourceoverridesnapshots
+    verbs:
+      - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

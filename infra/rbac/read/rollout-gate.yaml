@@ -15,6 +15,18 @@ rules:
       - list
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - list
+  - apiGroups:
       - apps
     resources:
       - controllerrevisions

@@ -70,5 +70,38 @@ export function faultsIn(conditions: readonly Condition[], hasHadWorkers: boolea
 /** A pause is no fault, but explains why an upgrade stands still. */
 export function pauseIn(conditions: readonly Condition[]): Cause[] {
   const active = findCondition(conditions, "ReconciliationActive");
-  return active?.status === "False" ? [conditionCause("waiting", "Paused", active)] : [];
+  return active?.status === "False" ? [{ ...conditionCause("waiting", "Paused", active), deliberate: true }] : [];
+}
+
+function told(state: string, conditions: readonly Condition[]): Cause[] {
+  // A cluster copies many of its control plane's conditions.
+  const byType = groupBy(conditions, ({ type }) => type);
+  return [...byType.values()].flatMap(([first]) => (first ? conditionCause("waiting", state, first) : []));
+}
+
+/**
+ * Why an install or an upgrade stands still. `hasBegun`: the control plane's components are rolling out the release,
+ * so nothing has refused it.
+ */
+export function standstillIn(conditions: readonly Condition[], hasBegun: boolean): Cause[] {
+  const refusals = conditions.filter(
+    ({ type, status, reason }) =>
+      status === "False" &&
+      (type === "Progressing" ? reason === "Blocked" : !hasBegun && type === "ClusterVersionUpgradeable"),
+  );
+  const stalls = conditions.filter(
+    ({ type, status }) => /^ClusterVersion(Succeeding|Failing)$/.test(type) && status === DATA_PLANE_FAULTS.get(type),
+  );
+  // Progressing only points to the other.
+  const deepestFirst = refusals.toSorted((a, b) => Number(a.type === "Progressing") - Number(b.type === "Progressing"));
+  return [...told("ClusterVersionStalled", stalls), ...told("UpgradeBlocked", deepestFirst)];
+}
+
+/** What a deletion waits for: a step that is not done, such as `CloudResourcesDestroyed`, or its grace period. */
+export function teardownIn(conditions: readonly Condition[]): Cause[] {
+  const isOpen = ({ type, status }: Condition): boolean =>
+    /^HostedCluster(Destroyed|Deleting)$/.test(type)
+      ? status === "True"
+      : /(Destroyed|Deleted|CleanedUp)$/.test(type) && status === "False";
+  return told("Deleting", conditions.filter(isOpen));
 }

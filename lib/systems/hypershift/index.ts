@@ -2,6 +2,7 @@ import { refTo } from "../../core/objects.ts";
 import type { System, Watch } from "../../core/system.ts";
 import { controlPlaneReconciler, PART } from "./control-plane.ts";
 import { copyReconciler } from "./copy.ts";
+import { ETCD_READ } from "./etcd.ts";
 import { versionArchive } from "./history.ts";
 import { hostedJudges } from "./judges.ts";
 import { COMPONENT, CONTROL_PLANE, clusterOf, HOSTED_CLUSTER, impliedCluster, SECRET } from "./kinds.ts";
@@ -38,7 +39,7 @@ export function controlPlaneVersion(sources: ReleaseSources): System {
         name: PART,
         reconcilers: [controlPlaneReconciler(sources), copyReconciler],
         watches: [controlPlanes, components, { kind: HOSTED_CLUSTER }],
-        reads: [{ kind: SECRET, verbs: ["get"], names: [PULL_SECRET], optIn: true }],
+        reads: [{ kind: SECRET, verbs: ["get"], names: [PULL_SECRET], optIn: true }, ETCD_READ],
         ...OWNERSHIP,
       },
     ],

@@ -1,12 +1,13 @@
 import { isInView, type Judge, judge, type Need } from "../../core/judge.ts";
 import { withObjections } from "../../core/objections.ts";
 import { type KubeObject, keyOf, pathOf, refTo } from "../../core/objects.ts";
-import { type Condition, findCondition, parseObject, type Seen } from "../../core/schema.ts";
+import { type Condition, findCondition, type Metadata, parseObject, type Seen } from "../../core/schema.ts";
 import type { Reader } from "../../core/system.ts";
-import { DELETING, plainVerdict, type Verdict } from "../../core/verdict.ts";
+import { type Cause, DELETING, plainVerdict, type Verdict } from "../../core/verdict.ts";
 import { collectionOf, identityOf } from "./archive.ts";
-import { faultsIn, pauseIn } from "./conditions.ts";
+import { faultsIn, pauseIn, standstillIn, teardownIn } from "./conditions.ts";
 import { historyOf, listComponents } from "./control-plane.ts";
+import { failedRecovery } from "./etcd.ts";
 import {
   type ClusterVersion,
   COMPONENT,
@@ -54,10 +55,26 @@ async function gatherUpgrade(sources: ReleaseSources, plane: Seen<ControlPlane>,
   return { plane, history, lookup, components: await listComponents(plane, reader) };
 }
 
+/** The verdict with causes that explain why it waits, the first of them in its message. */
+function explained(verdict: Verdict, causes: readonly Cause[]): Verdict {
+  const [first] = causes;
+  if (!first) return verdict;
+  const message = `${verdict.message}; ${first.subject}: ${first.message}`;
+  return { ...verdict, message, causes: [...causes, ...verdict.causes] };
+}
+
+function deleting({ deletionTimestamp }: Metadata, conditions: readonly Condition[]): Verdict {
+  return explained({ ...DELETING, since: deletionTimestamp }, teardownIn(conditions));
+}
+
 function withConditions(verdict: Verdict, conditions: readonly Condition[], { history }: ClusterVersion): Verdict {
   const hasHadWorkers = history.some(({ state }) => state === "Completed");
-  const pause = verdict.health === "ready" ? [] : pauseIn(conditions);
-  return withObjections(verdict, [...faultsIn(conditions, hasHadWorkers), ...pause]);
+  const faults = faultsIn(conditions, hasHadWorkers);
+  if (verdict.health === "ready") return withObjections(verdict, faults);
+  const holdUps = standstillIn(conditions, Boolean(verdict.counts.components)).filter(
+    ({ subject }) => !faults.some((fault) => fault.subject === subject),
+  );
+  return withObjections(explained(verdict, holdUps), [...faults, ...pauseIn(conditions)]);
 }
 
 function planeMissing({ metadata }: HostedCluster, how: string): Verdict {
@@ -86,24 +103,29 @@ function notPassedOn(cluster: Seen<HostedCluster>, plane: ControlPlane): Verdict
   );
 }
 
-function clusterVerdict(cluster: Seen<HostedCluster>, upgrade: SeenUpgrade | undefined, nowMs: number): Verdict {
+interface Hosted {
+  readonly cluster: Seen<HostedCluster>;
+  readonly upgrade: SeenUpgrade | undefined;
+  readonly etcdFaults: readonly Cause[];
+}
+
+function clusterVerdict({ cluster, upgrade, etcdFaults }: Hosted, nowMs: number): Verdict {
   const own = reportsOf(cluster);
   // Without a control plane, the cluster's own copy is the last word.
   const versions = upgrade?.history ?? own.controlPlaneVersion.history;
-  if (cluster.metadata.deletionTimestamp) return { ...DELETING, since: cluster.metadata.deletionTimestamp, versions };
+  const conditions = [...own.conditions, ...(upgrade ? reportsOf(upgrade.plane).conditions : [])];
+  if (cluster.metadata.deletionTimestamp) return { ...deleting(cluster.metadata, conditions), versions };
 
   const verdict = upgrade
     ? (notPassedOn(cluster, upgrade.plane) ?? upgradeVerdict(upgrade, own.version, nowMs))
     : planeMissing(cluster, "does not exist");
-  const conditions = [...own.conditions, ...(upgrade ? reportsOf(upgrade.plane).conditions : [])];
-  return withConditions({ versions, ...verdict }, conditions, own.version);
+  return withObjections(withConditions({ versions, ...verdict }, conditions, own.version), etcdFaults);
 }
 
 function planeVerdict(upgrade: SeenUpgrade, nowMs: number): Verdict {
   const { plane, history } = upgrade;
-  if (plane.metadata.deletionTimestamp)
-    return { ...DELETING, since: plane.metadata.deletionTimestamp, versions: history };
   const { conditions, versionStatus } = reportsOf(plane);
+  if (plane.metadata.deletionTimestamp) return { ...deleting(plane.metadata, conditions), versions: history };
   return withConditions(upgradeVerdict(upgrade, versionStatus, nowMs), conditions, versionStatus);
 }
 
@@ -114,17 +136,24 @@ export function hostedJudges(sources: ReleaseSources): Judge[] {
       kind: HOSTED_CLUSTER,
       schema: hostedCluster,
       needs: [PLANE, COMPONENTS],
-      async gather(cluster, reader) {
+      failsOnEvidence: true,
+      async gather(cluster, reader): Promise<Hosted> {
         const plane = await reader.get(CONTROL_PLANE, controlPlane, controlPlaneOf(cluster.metadata));
-        return { cluster, upgrade: plane && (await gatherUpgrade(sources, plane, reader)) };
+        const upgrade = plane && (await gatherUpgrade(sources, plane, reader));
+        const { conditions } = reportsOf(cluster);
+        const etcdFaults = upgrade
+          ? await failedRecovery(conditions, upgrade.plane.metadata.namespace, upgrade.components, reader)
+          : [];
+        return { cluster, upgrade, etcdFaults };
       },
-      verdict: ({ cluster, upgrade }, viewpoint) =>
-        isInView(viewpoint, pathOf(cluster.metadata)) ? clusterVerdict(cluster, upgrade, viewpoint.nowMs) : undefined,
+      verdict: (hosted, viewpoint) =>
+        isInView(viewpoint, pathOf(hosted.cluster.metadata)) ? clusterVerdict(hosted, viewpoint.nowMs) : undefined,
     }),
     judge<ControlPlane, SeenUpgrade>({
       kind: CONTROL_PLANE,
       schema: controlPlane,
       needs: [COMPONENTS],
+      failsOnEvidence: true,
       gather: (plane, reader) => gatherUpgrade(sources, plane, reader),
       verdict(upgrade, viewpoint) {
         const cluster = clusterOf(upgrade.plane.metadata);

@@ -68,7 +68,10 @@ export const placementStatus: System = {
       ),
       watches: placementWatches(),
       ...PLACEMENT_OWNERSHIP,
-      reads: [MEMBER_READ],
+      reads: [
+        MEMBER_READ,
+        ...SCOPES.map(({ overrideSnapshot }): Read => ({ kind: overrideSnapshot, verbs: ["list"], auxiliary: true })),
+      ],
       writes: [
         { kind: MIRROR, verbs: ["create", "patch"] },
         // Where owner references are policed, as on OpenShift, `blockOwnerDeletion` needs this.

@@ -32,10 +32,19 @@ function agentOf({ status }: Member): Member["status"]["agentStatus"][number] | 
   return status.agentStatus.find(({ type }) => type === "MemberAgent");
 }
 
-/** The first moment at which the member counts as offline, unless it is heard from. NaN if nothing tells. */
-export function offlineAtMs(member: Member | undefined, viewpoint: Viewpoint): number {
+/** The time in which its last heartbeat counts, the end excluded. One dated far ahead proves nothing. NaN without any. */
+function heardBetween(
+  member: Member | undefined,
+  { silentAfterMs = DEFAULT_SILENT_AFTER_MS }: Viewpoint,
+): [number, number] {
   const heardMs = Date.parse((member && agentOf(member)?.lastReceivedHeartbeat) ?? "");
-  return heardMs + (viewpoint.silentAfterMs ?? DEFAULT_SILENT_AFTER_MS) + 1;
+  return [heardMs - silentAfterMs, heardMs + silentAfterMs + 1];
+}
+
+/** When time alone next changes whether the member counts as offline. NaN if nothing tells. */
+export function presenceChangesAt(member: Member | undefined, viewpoint: Viewpoint): number {
+  const [from, until] = heardBetween(member, viewpoint);
+  return viewpoint.nowMs < from ? from : until;
 }
 
 const UNWELL = new Map([
@@ -50,7 +59,12 @@ export function memberTrouble(member: Member | undefined, viewpoint: Viewpoint):
   const agent = agentOf(member);
   const leaving = member.metadata.deletionTimestamp;
   if (leaving) return { health: "waiting", state: "Leaving", message: "it is leaving the fleet", since: leaving };
-  if (viewpoint.nowMs >= offlineAtMs(member, viewpoint)) {
+  const [from, until] = heardBetween(member, viewpoint);
+  if (viewpoint.nowMs < from) {
+    const message = `its agent's last heartbeat is dated ${agent?.lastReceivedHeartbeat}, which lies ahead: check its clock`;
+    return { health: "unknown", state: "Offline", message };
+  }
+  if (viewpoint.nowMs >= until) {
     const since = agent?.lastReceivedHeartbeat;
     return { health: "unknown", state: "Offline", message: `its agent was last heard from at ${since}`, since };
   }

@@ -23,6 +23,8 @@ export interface Children {
   readonly replicaSets: readonly Seen<ReplicaSet>[];
   readonly revisions: readonly ControllerRevision[];
   readonly pods: readonly Seen<Pod>[];
+  /** They count for nothing, but may tell why others are missing. */
+  readonly failedPods: readonly Seen<Pod>[];
 }
 
 export type Owner = Metadata["ownerReferences"][number];
@@ -117,5 +119,6 @@ export async function gatherChildren(workload: Workload, reader: ObjectReader): 
     replicaSets,
     revisions,
     pods: pods.filter(({ status }) => status.phase !== "Failed" && status.phase !== "Succeeded"),
+    failedPods: pods.filter(({ status }) => status.phase === "Failed"),
   };
 }

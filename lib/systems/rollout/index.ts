@@ -4,6 +4,7 @@ import { type Condition, findCondition, listOf, struct } from "../../core/schema
 import type { Settling } from "../../core/settling.ts";
 import { type Reconciler, reconciler, type System } from "../../core/system.ts";
 import { timestamp } from "../../core/values.ts";
+import { CLUE_READS } from "./clues.ts";
 import { gatherRollout } from "./gather.ts";
 import { rolloutJudges } from "./judges.ts";
 import { CONDITION, isGated, STATEFUL_SET, WORKLOADS, type Workload, workload } from "./kinds.ts";
@@ -64,6 +65,7 @@ export const rolloutGate: System = {
       name: PART,
       reconcilers: WORKLOADS.map(gate),
       watches,
+      reads: CLUE_READS,
       ...OWNERSHIP,
     },
   ],

@@ -15,6 +15,7 @@ import {
 } from "../../core/schema.ts";
 import type { ObjectReader } from "../../core/system.ts";
 import { type Cause, DELETING, plainVerdict } from "../../core/verdict.ts";
+import { diagnose } from "./diagnosis.ts";
 import { gatherRollout, kueueOwnerOf } from "./gather.ts";
 import {
   CONTROLLER_REVISION,
@@ -72,9 +73,11 @@ function workloadJudge(kind: Kind, ...needs: Need<Workload>[]): Judge {
     kind,
     schema: workload,
     needs: [...needs, PODS, SLICES],
+    failsOnEvidence: true,
     // A workload of the hub has nothing to do with any downstream cluster.
-    gather: async (target, reader, { cluster }) => (cluster === undefined ? gatherRollout(target, reader) : undefined),
-    verdict: (rollout) => rollout && workloadVerdict(rollout),
+    gather: async (target, reader, viewpoint) =>
+      viewpoint.cluster === undefined ? diagnose(await gatherRollout(target, reader), reader, viewpoint) : undefined,
+    verdict: (diagnosis) => diagnosis && workloadVerdict(diagnosis),
   });
 }
 
@@ -110,17 +113,18 @@ const kueueJudge = judge({
   kind: KUEUE,
   schema: kueueSchema,
   needs: [DEPLOYMENT, REPLICA_SET, POD].map((kind) => ({ kind, isExpected: hasPods })),
-  async gather(kueue, reader) {
+  failsOnEvidence: true,
+  async gather(kueue, reader, viewpoint) {
     const manager = await findManager(kueue.metadata, reader);
-    return { kueue, rollout: manager && (await gatherRollout(manager, reader)) };
+    return { kueue, diagnosis: manager && (await diagnose(await gatherRollout(manager, reader), reader, viewpoint)) };
   },
-  verdict({ kueue: { metadata, status }, rollout }, { cluster }) {
+  verdict({ kueue: { metadata, status }, diagnosis }, { cluster }) {
     if (cluster !== undefined) return undefined;
     if (metadata.deletionTimestamp) return { ...DELETING, since: metadata.deletionTimestamp };
     // The operator makes a deleted Deployment again, so that is no final failure here.
     const verdict =
-      rollout && !rollout.workload.metadata.deletionTimestamp
-        ? workloadVerdict(rollout)
+      diagnosis && !diagnosis.rollout.workload.metadata.deletionTimestamp
+        ? workloadVerdict(diagnosis)
         : plainVerdict("waiting", "ConfigNotApplied", `no Deployment belongs to Kueue ${metadata.name} yet`);
     return withObjections(verdict, [...operatorFaults(status.conditions), ...unavailability(status.conditions)]);
   },

@@ -43,6 +43,7 @@ export const workload = z.object({
   spec: struct({
     replicas,
     paused: flag,
+    podManagementPolicy: text,
     selector: optional(labelSelector),
     template,
     ordinals: struct({ start: count }),
@@ -55,6 +56,7 @@ export const workload = z.object({
     availableReplicas: count,
     desiredNumberScheduled: count,
     numberAvailable: count,
+    numberMisscheduled: count,
   }),
 });
 export type Workload = z.output<typeof workload>;

@@ -1,88 +1,208 @@
-// Why one pod keeps its workload from being ready.
+// Why one pod keeps its workload from being ready, by what the pod itself tells.
 import * as z from "zod";
-import { count, findCondition, listOf, optional, parseObject, type Seen, struct, text } from "../../core/schema.ts";
+import {
+  count,
+  findCondition,
+  flag,
+  listOf,
+  optional,
+  parseObject,
+  type Seen,
+  struct,
+  text,
+} from "../../core/schema.ts";
 import { timestamp } from "../../core/values.ts";
-import type { Cause } from "../../core/verdict.ts";
+import type { Standing } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import type { Pod } from "./kinds.ts";
 
 /** Every other reason for a container to wait is an error, and runtimes keep adding to those. */
 const STARTING = new Set(["", "ContainerCreating", "PodInitializing"]);
+const PULL_FAILURES = new Set(["ErrImagePull", "ImagePullBackOff"]);
+/** A container that has restarted so often has to run so long before it counts as recovered. */
+const CRASH_LOOP = { restarts: 3, recoveryMs: 60_000 };
+/** A termination message may be the last 4 KiB of a log, whose end tells most. */
+const ENDING_LINES = 5;
 
-const ending = optional(z.object({ exitCode: count, reason: text }));
+const ending = z.object({ exitCode: count, reason: text, message: text });
+type Ending = z.output<typeof ending>;
 const container = z.object({
   name: text,
+  image: text,
+  ready: flag,
   restartCount: count,
-  state: struct({ waiting: optional(z.object({ reason: text, message: text })), terminated: ending }),
-  lastState: struct({ terminated: ending }),
+  state: struct({
+    waiting: optional(z.object({ reason: text, message: text })),
+    running: optional(z.object({ startedAt: text })),
+    terminated: optional(ending),
+  }),
+  lastState: struct({ terminated: optional(ending) }),
 });
-type Container = z.output<typeof container>;
+type Container = z.output<typeof container> & { readonly title: string };
 
 /** Parsed apart from `pod`, so that a flaw in it keeps no condition from being written. */
 const details = z.object({
   metadata: z.object({ deletionGracePeriodSeconds: count }),
-  status: struct({ initContainerStatuses: listOf(container), containerStatuses: listOf(container) }),
+  spec: struct({ nodeName: text }),
+  status: struct({
+    reason: text,
+    message: text,
+    startTime: text,
+    initContainerStatuses: listOf(container),
+    containerStatuses: listOf(container),
+  }),
 });
 
-type Trouble = Omit<Cause, "subject">;
+export interface Trouble extends Standing {
+  /** The pod does not say why. Its Node or its Events may. */
+  readonly isVague?: boolean;
+  /** Epoch milliseconds at which it ends by time alone. */
+  readonly endsAt?: number;
+}
 
-function endingText({ reason, exitCode }: NonNullable<z.output<typeof ending>>): string {
+export function nodeOf(pod: Seen<Pod>): string {
+  return parseObject(details, pod.raw).spec.nodeName;
+}
+
+function containersOf(pod: Seen<Pod>): { inits: Container[]; all: Container[] } {
+  const { initContainerStatuses, containerStatuses } = parseObject(details, pod.raw).status;
+  const inits = initContainerStatuses.map((item) => ({ ...item, title: `init container ${item.name}` }));
+  return { inits, all: [...inits, ...containerStatuses.map((item) => ({ ...item, title: `container ${item.name}` }))] };
+}
+
+function isBad(end: Ending | undefined): end is Ending {
+  return end !== undefined && (end.exitCode !== 0 || end.reason === "OOMKilled");
+}
+
+function outcome({ reason, exitCode }: Ending): string {
   return `${reason || "Error"}, exit code ${exitCode}`;
 }
 
-function containerFailure({ name, restartCount, state, lastState }: Container, noun: string): Trouble | undefined {
+function endingText(end: Ending): string {
+  const said = end.message.trim().split("\n").slice(-ENDING_LINES).join("\n");
+  return outcome(end) + (said ? `: ${said}` : "");
+}
+
+function history({ lastState: { terminated }, restartCount }: Container): string {
+  const last = terminated ? `; last ended with ${endingText(terminated)}` : "";
+  return last + (restartCount > 0 ? ` (${counted(restartCount, "restart")})` : "");
+}
+
+function failureOf(item: Container): Trouble | undefined {
+  const { title, state, lastState } = item;
   const { waiting, terminated } = state;
+  const crash = (end: Ending | undefined): string | undefined => end && `${title} ends with ${outcome(end)}`;
   if (waiting && !STARTING.has(waiting.reason)) {
-    const last = lastState.terminated ? `; last ended with ${endingText(lastState.terminated)}` : "";
-    const restarts = restartCount > 0 ? ` (${counted(restartCount, "restart")})` : "";
-    const said = waiting.message ? `: ${waiting.message}` : "";
-    const message = `${noun} ${name} is in ${waiting.reason}${said}${last}${restarts}`;
-    return { health: "failed", state: waiting.reason, message };
+    const message = `${title} is in ${waiting.reason}${waiting.message ? `: ${waiting.message}` : ""}${history(item)}`;
+    const pull = PULL_FAILURES.has(waiting.reason) ? `${title} cannot pull ${item.image || "its image"}` : undefined;
+    const fault = waiting.reason === "CrashLoopBackOff" ? crash(lastState.terminated) : pull;
+    return { health: "failed", state: waiting.reason, message, fault };
   }
   // Between two back-offs, a crashing container shows only how it ended.
   if (!terminated?.exitCode) return undefined;
-  return { health: "failed", state: "Crashed", message: `${noun} ${name} ended with ${endingText(terminated)}` };
+  const message = `${title} ended with ${endingText(terminated)}`;
+  return { health: "failed", state: "Crashed", message, fault: crash(terminated) };
 }
 
-function currentTrouble(pod: Seen<Pod>): Trouble | undefined {
-  const { initContainerStatuses: inits, containerStatuses: mains } = parseObject(details, pod.raw).status;
-  const ready = findCondition(pod.status.conditions, "Ready");
-  const isReady = ready?.status === "True";
-  const since = (!isReady && (ready?.lastTransitionTime || pod.metadata.creationTimestamp)) || undefined;
-  const failure = [
-    ...inits.map((item) => containerFailure(item, "init container")),
-    ...mains.map((item) => containerFailure(item, "container")),
-  ].find(Boolean);
-  if (failure) return { ...failure, since };
-  if (isReady) return undefined;
+/** Without a readiness probe, a pod in a crash loop is Ready in each moment that its container runs. */
+function restartOf(item: Container, nowMs: number): Trouble | undefined {
+  const { title, ready, restartCount, state, lastState } = item;
+  if (!state.running || !isBad(lastState.terminated)) return undefined;
+  const restarting = { health: "waiting", state: "Restarting" } as const;
+  if (!ready) return { ...restarting, message: `${title} runs again and is not ready${history(item)}` };
+  const endsAt = Date.parse(state.running.startedAt) + CRASH_LOOP.recoveryMs;
+  if (restartCount < CRASH_LOOP.restarts || !(nowMs < endsAt)) return undefined;
+  const message = `${title} has run for under a minute${history(item)}`;
+  return { ...restarting, message, since: state.running.startedAt, endsAt };
+}
 
-  const waitingFor = (state: string, message: string): Trouble => ({ health: "waiting", state, message, since });
-  const scheduled = findCondition(pod.status.conditions, "PodScheduled");
+function holdUpOf(pod: Seen<Pod>, inits: readonly Container[], all: readonly Container[]): Trouble {
+  const { conditions } = pod.status;
+  const waitingFor = (state: string, message: string): Trouble => ({ health: "waiting", state, message });
+  const scheduled = findCondition(conditions, "PodScheduled");
   if (scheduled?.status === "False") {
-    return {
-      ...waitingFor(scheduled.reason || "Unschedulable", scheduled.message || "it has no node yet"),
-      since: scheduled.lastTransitionTime || since,
-    };
+    const trouble = waitingFor(scheduled.reason || "Unschedulable", scheduled.message || "it has no node yet");
+    return { ...trouble, since: scheduled.lastTransitionTime || undefined };
   }
-  const starting = [...inits, ...mains].find(({ state }) => state.waiting?.reason);
+  // They start in order, and a sidecar among them goes on running. So the last that runs holds up the rest.
+  const isInitializing = all.some(({ state }) => state.waiting?.reason === "PodInitializing");
+  const holding = isInitializing && inits.findLast(({ state }) => state.running);
+  const startedLast = holding && inits.slice(inits.indexOf(holding) + 1).every(({ state }) => !state.terminated);
+  if (holding && startedLast) {
+    const trouble = waitingFor("Initializing", `${holding.title} is still running`);
+    return { ...trouble, since: holding.state.running?.startedAt || undefined, isVague: true };
+  }
+  const starting = all.find(({ state }) => state.waiting?.reason);
   if (starting?.state.waiting) {
     const { reason, message } = starting.state.waiting;
-    return waitingFor(reason, `container ${starting.name} is in ${reason}${message ? `: ${message}` : ""}`);
+    return {
+      ...waitingFor(reason, `${starting.title} is in ${reason}${message ? `: ${message}` : ""}`),
+      isVague: true,
+    };
   }
-  return waitingFor("NotReady", ready?.message || "of the current revision");
+  const said = findCondition(conditions, "Ready")?.message;
+  // The node controller takes Ready from the pods of a node that has gone silent, and touches nothing else.
+  const node = !said && findCondition(conditions, "ContainersReady")?.status === "True" && nodeOf(pod);
+  const message = node ? `its containers show as ready, so its node ${node} may be lost` : said;
+  return { ...waitingFor("NotReady", message || "of the current revision"), isVague: true };
+}
+
+function aliveTrouble(pod: Seen<Pod>, nowMs: number): Trouble | undefined {
+  const { inits, all } = containersOf(pod);
+  const ready = findCondition(pod.status.conditions, "Ready");
+  const isReady = ready?.status === "True";
+  const trouble =
+    all.map(failureOf).find(Boolean) ??
+    all.map((item) => restartOf({ ...item, ready: item.ready || isReady }, nowMs)).find(Boolean) ??
+    (isReady ? undefined : holdUpOf(pod, inits, all));
+  const since = (!isReady && (ready?.lastTransitionTime || pod.metadata.creationTimestamp)) || undefined;
+  return trouble && { ...trouble, since: trouble.since ?? since };
 }
 
 /** A pod's deletionTimestamp is its deadline, one grace period after it was deleted. */
-function deletedAt(pod: Seen<Pod>): string | undefined {
-  const graceMs = parseObject(details, pod.raw).metadata.deletionGracePeriodSeconds * 1000;
-  const date = new Date(Date.parse(pod.metadata.deletionTimestamp) - graceMs);
-  return Number.isNaN(date.getTime()) ? undefined : timestamp(date.getTime());
+function termination(pod: Seen<Pod>, revision: string, nowMs: number): Trouble {
+  const { deletionTimestamp, finalizers } = pod.metadata;
+  const deadlineMs = Date.parse(deletionTimestamp);
+  const deleted = new Date(deadlineMs - parseObject(details, pod.raw).metadata.deletionGracePeriodSeconds * 1000);
+  return {
+    health: "waiting",
+    state: "Terminating",
+    message: finalizers.length > 0 ? `${revision}, with the finalizers ${finalizers.join(", ")}` : revision,
+    since: Number.isNaN(deleted.getTime()) ? undefined : timestamp(deleted.getTime()),
+    ...(nowMs >= deadlineMs ? { isVague: true } : { endsAt: deadlineMs }),
+  };
 }
 
-/** Undefined for a pod that is current and ready. A pod that is on its way out is no failure, whatever it does. */
-export function podTrouble(pod: Seen<Pod>, isCurrent: boolean): Trouble | undefined {
-  const message = `of the ${isCurrent ? "current" : "old"} revision`;
-  if (pod.metadata.deletionTimestamp)
-    return { health: "waiting", state: "Terminating", message, since: deletedAt(pod) };
-  return isCurrent ? currentTrouble(pod) : { health: "waiting", state: pod.status.phase || "Running", message };
+/**
+ * Undefined for a pod that is current and ready. A pod that is on its way out is no failure, whatever it does.
+ * `blocksIfBroken`: its controller replaces pods in order, and waits for an old one to be ready first.
+ */
+export function podTrouble(
+  pod: Seen<Pod>,
+  { isCurrent, blocksIfBroken }: { readonly isCurrent: boolean; readonly blocksIfBroken: boolean },
+  nowMs: number,
+): Trouble | undefined {
+  const revision = `of the ${isCurrent ? "current" : "old"} revision`;
+  if (pod.metadata.deletionTimestamp) return termination(pod, revision, nowMs);
+  if (isCurrent) return aliveTrouble(pod, nowMs);
+  const broken = blocksIfBroken ? aliveTrouble(pod, nowMs) : undefined;
+  if (!broken) return { health: "waiting", state: pod.status.phase || "Running", message: revision };
+  const why = broken.message?.replace("of the current revision", "it is not ready");
+  const message = `${revision}, holds up the update until it is ready or deleted: ${why}`;
+  return { ...broken, health: "waiting", state: "BlockingUpdate", message };
+}
+
+/** Why a pod has failed for good: its node refused or evicted it, say. `since` is the last time that it shows. */
+export function endOf(pod: Seen<Pod>): Trouble {
+  const { reason, message, startTime } = parseObject(details, pod.raw).status;
+  const disruption = findCondition(pod.status.conditions, "DisruptionTarget");
+  const state = reason || disruption?.reason || "PodFailed";
+  const said = message || disruption?.message || containersOf(pod).all.map(failureOf).find(Boolean)?.message;
+  const times = [
+    pod.metadata.creationTimestamp,
+    startTime,
+    ...pod.status.conditions.map((at) => at.lastTransitionTime),
+  ];
+  const [since] = times.flatMap((time) => time || []).sort((a, b) => Date.parse(b) - Date.parse(a));
+  return { health: "waiting", state, message: said ? `${state}: ${said}` : state, since };
 }

@@ -1,27 +1,11 @@
 // A workload's verdict: the gate's answer, and what its pods and conditions add to it.
-import * as z from "zod";
 import { earliest, grouped } from "../../core/causes.ts";
 import { conditionCause, withObjections } from "../../core/objections.ts";
-import { type Condition, conditions, findCondition, parseObject, struct } from "../../core/schema.ts";
+import { type Condition, findCondition } from "../../core/schema.ts";
 import { type Cause, DELETING, tally, type Verdict } from "../../core/verdict.ts";
+import type { Diagnosis } from "./diagnosis.ts";
 import type { SeenRollout } from "./gather.ts";
-import { podTrouble } from "./pods.ts";
-import { currentRevision } from "./revision.ts";
 import { settlingAt } from "./verdict.ts";
-
-const withConditions = z.object({ status: struct({ conditions }) });
-
-function conditionFaults({ workload, replicaSets }: SeenRollout): Cause[] {
-  const own = workload.status.conditions;
-  // A Deployment copies this condition from its ReplicaSets, a moment later.
-  const ofSets = replicaSets.flatMap(({ raw }) => parseObject(withConditions, raw).status.conditions);
-  const refusal = [...own, ...ofSets].find(({ type, status }) => type === "ReplicaFailure" && status === "True");
-  const progressing = findCondition(own, "Progressing");
-  return [
-    ...(refusal ? [conditionCause("failed", "ReplicaFailure", refusal)] : []),
-    ...(progressing?.status === "False" ? [conditionCause("failed", "NotProgressing", progressing)] : []),
-  ];
-}
 
 export function unavailability(list: readonly Condition[]): Cause[] {
   const available = findCondition(list, "Available");
@@ -34,20 +18,20 @@ function readySince({ pods }: SeenRollout): string | undefined {
   return times.sort((a, b) => Date.parse(b) - Date.parse(a))[0];
 }
 
-export function workloadVerdict(rollout: SeenRollout): Verdict {
+/** Causes that say no more than the gate's own message. */
+const PLAIN_STATES = new Set(["Running", "Pending", "Terminating"]);
+
+function isTelling({ state, message = "" }: Cause): boolean {
+  return !PLAIN_STATES.has(state) && !(state === "NotReady" && !message.includes("node"));
+}
+
+export function workloadVerdict({ rollout, revision, changesAt, ...found }: Diagnosis): Verdict {
   const { workload, pods } = rollout;
-  const revision = currentRevision(rollout);
   const { settled, reason, message, final } = settlingAt(revision, rollout);
-  const troubles = pods.map((pod) => ({
-    subject: pod.metadata.name,
-    trouble: podTrouble(pod, revision.isCurrent(pod)),
-  }));
-  const podCauses = grouped(
-    "pod",
-    troubles.flatMap(({ subject, trouble }) => (trouble ? { subject, ...trouble } : [])),
-  );
-  const healths = troubles.map(({ trouble }) => ({ health: trouble?.health ?? "ready" }));
-  const facts = { counts: { ...tally("pods", healths), podsDesired: revision.desired }, revision: revision.name };
+  const podCauses = grouped("pod", found.pods);
+  const healths = pods.map((_, index) => ({ health: found.pods[index]?.health ?? "ready" }));
+  const counts = { ...tally("pods", healths), podsDesired: revision.desired };
+  const facts = { counts, revision: revision.name, changesAt };
   const { deletionTimestamp, generation } = workload.metadata;
   if (deletionTimestamp) return { ...DELETING, ...facts, causes: podCauses, since: deletionTimestamp };
 
@@ -55,23 +39,24 @@ export function workloadVerdict(rollout: SeenRollout): Verdict {
   // The edit that the controller has not seen yet may be the very one that mends what its status still shows.
   if (workload.status.observedGeneration < generation) return { ...base, health: "waiting" };
 
-  const objections = [...podCauses, ...conditionFaults(rollout)];
   if (settled) {
     const ready: Verdict = { ...base, health: "ready", since: readySince(rollout) };
-    return withObjections(ready, [...objections, ...unavailability(workload.status.conditions)]);
+    return withObjections(ready, [...podCauses, ...found.own, ...unavailability(workload.status.conditions)]);
   }
   const since = earliest(podCauses.map((cause) => cause.since));
+  const objections = [...podCauses, ...found.own, ...grouped("pod", found.ended)];
   const verdict = withObjections({ ...base, health: "waiting", since }, objections);
-  // The state stays the gate's reason, which does not change each time a container goes from one error to the next.
-  const [worst] = verdict.causes;
+  // A missed deadline only follows from whatever else is wrong.
+  const telling = verdict.causes.filter(isTelling);
+  const deepest = telling.find(({ state }) => state !== "NotProgressing") ?? telling[0];
+  const isHeld = verdict.health === "waiting" && (reason === "Paused" || reason === "UpdateHeld");
   return {
     ...verdict,
     health: final ? "failed" : verdict.health,
+    // The state stays the gate's reason, which does not change each time a container goes from one error to the next.
     state: reason,
-    message: worst && (worst.health === "failed" || reason === "PodsNotReady") ? withCause(message, worst) : message,
+    message: deepest ? `${message}; ${deepest.subject}: ${deepest.message}` : message,
+    fault: deepest?.fault,
+    ...(isHeld && { deliberate: true }),
   };
-}
-
-function withCause(message: string, { subject, state, message: detail }: Cause): string {
-  return state === "NotReady" || state === "Terminating" ? message : `${message}; ${subject}: ${detail}`;
 }

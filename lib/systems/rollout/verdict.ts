@@ -57,13 +57,15 @@ function checkOldPods({ workload, pods }: Rollout, revision: Revision): Settling
 }
 
 /** By now every pod is current. */
-function checkCurrentPods({ pods }: Rollout, { exists, desired, available }: Revision): Settling | undefined {
+function checkCurrentPods({ workload, pods }: Rollout, { exists, desired, available }: Revision): Settling | undefined {
   if (!exists) return unsettled("RevisionPending", "the controller has not made a revision of this template yet");
   const ready = pods.filter(isServing).length;
   if (ready < desired || available < desired) {
     return unsettled("PodsNotReady", `${ready} of ${counted(desired, "pod")} ready, ${available} available`);
   }
-  return pods.length > desired
+  // A DaemonSet's pod stays for good on a node that was tainted NoSchedule.
+  const staying = pods.filter((pod) => !isTerminating(pod)).length;
+  return pods.length > Math.min(staying, desired + workload.status.numberMisscheduled)
     ? unsettled("ExcessPods", `${counted(pods.length, "pod")}, ${desired} wanted`)
     : undefined;
 }

@@ -1,5 +1,5 @@
 // Everything that is wrong, one entry for each cause, whichever bundles and clusters it touches.
-import { byVariant, earliest, groupAlike, lastName, latestIfLater } from "../../core/causes.ts";
+import { byVariant, earliest, groupAlike, lastName, latestIfLater, sharedFlags } from "../../core/causes.ts";
 import { type Health, worstFirst } from "../../core/health.ts";
 import { describe, groupOf, pathOf } from "../../core/objects.ts";
 import { groupBy, upsert } from "../../core/values.ts";
@@ -10,7 +10,7 @@ import { distinct } from "./json.ts";
 
 type Labels = Readonly<Record<string, string>>;
 
-export interface CauseGroup {
+export interface CauseGroup extends Pick<Standing, "symptom" | "deliberate"> {
   readonly hub: string;
   readonly health: Health;
   readonly state: string;
@@ -56,7 +56,9 @@ function ownOccurrences(item: Assessment): Occurrence[] {
   const place = isCluster ? { cluster: pathOf(item), displayName, clusterLabels: labels ?? {} } : {};
   const own = ownCauses.filter(isUnready);
   const isToldInParts = own.length > 0 || deliveries?.some(isUnready);
-  const standings = isToldInParts ? own : [{ health, state, message, since, revision, causes: item.causes }];
+  const standings = isToldInParts
+    ? own
+    : [{ health, state, message, fault: item.fault, since, revision, causes: item.causes, ...sharedFlags([item]) }];
   return standings.map((standing) => ({ ...standing, ...place, system: groupOf(item.apiVersion), object: item }));
 }
 
@@ -143,6 +145,7 @@ function groupsOfHub(hub: string, items: readonly Assessment[], whole: readonly 
       ...factsOf(same),
       subjects: distinct(same.map(({ subject }) => subject)),
       labels: sharedLabels(same, ofReady),
+      ...sharedFlags(same),
       variants: byVariant(same)?.map(factsOf),
     };
   });

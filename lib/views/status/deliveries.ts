@@ -1,5 +1,5 @@
 // A verdict made again from some of its deliveries, for those who ask about part of a fleet.
-import { earliest, grouped, lastName } from "../../core/causes.ts";
+import { earliest, grouped, lastName, sharedFlags } from "../../core/causes.ts";
 import { worstFirst, worstOf } from "../../core/health.ts";
 import { matches, type Selector } from "../../core/selector.ts";
 import { groupBy } from "../../core/values.ts";
@@ -33,7 +33,9 @@ export function causesFrom(deliveries: readonly Delivery[], ownCauses: readonly 
       "cluster",
       own.map((one) => ({ ...one, subject: one.cluster || "(unnamed)" })),
     );
-    return bundle ? [{ ...worstStanding(own), subject: `bundle ${lastName(bundle)}`, causes }] : causes;
+    return bundle
+      ? [{ ...worstStanding(own), ...sharedFlags(own), subject: `bundle ${lastName(bundle)}`, causes }]
+      : causes;
   });
   return worstFirst([...ownCauses, ...byBundle]);
 }

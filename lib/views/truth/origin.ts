@@ -1,10 +1,12 @@
 // Where a question's objects come from: a hub, or a dump of one.
 import type { ContextConnection } from "../../adapters/kube/kubeconfig.ts";
 import { SnapshotCluster } from "../../adapters/memory/snapshot-cluster.ts";
+import { UserError } from "../../core/errors.ts";
 import type { System } from "../../core/system.ts";
 import type { Cluster } from "../../engine/ports.ts";
 import type { Dump } from "../../offline/files/dump.ts";
 import type { Coverage } from "./coverage.ts";
+import { withStandardTimes } from "./dump-times.ts";
 import { newestTime } from "./newest-time.ts";
 import type { Question } from "./question.ts";
 
@@ -27,9 +29,10 @@ export function fromDump(
   { objects, warnings, complete, lacks }: Dump,
   { namespace, now }: Choice,
 ): Origin {
-  const time = now ?? newestTime(objects);
+  const standard = objects.map(withStandardTimes);
+  const time = now ?? newestTime(standard);
   const timeFrom = now !== undefined ? "flag" : time !== undefined ? "files" : "clock";
-  const source = new SnapshotCluster(objects);
+  const source = new SnapshotCluster(standard);
   return { hub, source, inMemory: true, namespace, lacks, nowMs: time ?? Date.now(), timeFrom, warnings, complete };
 }
 
@@ -44,12 +47,20 @@ export async function fromFiles(
   return fromDump(paths.map((path) => (path === "-" ? "standard input" : path)).join(", "), dump, choice);
 }
 
+/** A script that passes the present time as `--now` is a moment behind when the hub is read. */
+const PRESENT_MS = 60_000;
+
 /** `isNamed`: an object is asked for by name, which kubectl looks for in the context's namespace. */
 export function fromCluster(
   { cluster, connection }: { readonly cluster: Cluster; readonly connection: ContextConnection },
   { namespace, now }: Choice,
   isNamed: boolean,
 ): Origin {
+  if (now !== undefined && now < Date.now() - PRESENT_MS) {
+    throw new UserError(
+      "--now lies in the past, but a cluster shows only how it is at present. For an earlier time, use rollcall history, or a dump of that time (-f).",
+    );
+  }
   return {
     hub: connection.context,
     source: cluster,

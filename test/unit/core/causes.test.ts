@@ -21,6 +21,12 @@ test.each([
 
 test.each([
   ["dial tcp 10.0.0.1:443: connection refused", "dial tcp 10.0.0.1:443: i/o timeout"],
+  ["chart pull: status code 401", "chart pull: status code 503"],
+  ["cannot fetch web.tgz : 401", "cannot fetch web.tgz : 503"],
+  ["failed with 502 Bad Gateway", "failed with 400 Bad Gateway"],
+  ["ended with exit code 1", "ended with exit code 137"],
+  ['cannot patch "api-v1"', 'cannot patch "api-v2"'],
+  ["deployment.apps shop/api-v1 is missing", "deployment.apps shop/api-v2 is missing"],
   ["cannot reach s3", "cannot reach ec2"],
   ["oauth2-proxy is down", "oauth2-server is down"],
   ["v1.spec.selector is immutable", "v1.spec.template is immutable"],
@@ -41,6 +47,7 @@ test("state and resource tell causes apart, and the order of resources does not"
   const key = (state, ...subjects) => causeKey({ health: "drifted", state, causes: subjects.map(resource) });
   expect(key("Modified", "web", "api")).toBe(key("Modified", "api", "web"));
   expect(key("Modified", "web")).not.toBe(key("Modified", "api"));
+  expect(key("Modified", "api-v1")).not.toBe(key("Modified", "api-v2"));
   expect(key("Modified", "web")).not.toBe(key("Missing", "web"));
 });
 
@@ -64,7 +71,12 @@ test("a group gives one real message, the earliest time and every revision", () 
       members: ["ws/east", "ws/west"],
       message: "east cannot reach 10.0.0.1",
       since: "2026-03-06T12:00:00+02:00",
+      latestSince: "2026-03-06T11:00:00Z",
       revision: "a, b",
+      variants: [
+        { members: ["ws/east"], message: "east cannot reach 10.0.0.1" },
+        { members: ["ws/west"], message: "west cannot reach 10.0.0.2" },
+      ],
     },
     { subject: "cluster ws/south" },
   ]);

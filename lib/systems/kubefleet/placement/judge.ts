@@ -1,10 +1,11 @@
 import { type Judge, judge, type Need } from "../../../core/judge.ts";
-import type { Scope } from "../kinds.ts";
+import { SCOPES, type Scope } from "../kinds.ts";
 import { readMembers } from "../members.ts";
 import { mayNotRead, notingRefusals } from "../refusals.ts";
 import { type Placement, placementSchema } from "../schemas.ts";
 import { selectedClusters } from "./clusters.ts";
 import { readRollout } from "./gather.ts";
+import { overridesIn, readMissingOverrides } from "./overrides.ts";
 import { type PlacementEvidence, placementVerdict } from "./verdict.ts";
 
 function needsOf(scope: Scope): Need<Placement>[] {
@@ -24,13 +25,31 @@ export function placementJudge(scope: Scope): Judge {
     kind: scope.placement,
     schema: placementSchema,
     needs: needsOf(scope),
-    async gather(placement, source): Promise<PlacementEvidence> {
+    async gather(placement, source, { lacks }): Promise<PlacementEvidence> {
       const rollout = await readRollout(scope, placement, source);
       const names = rollout ? selectedClusters(rollout).map(({ clusterName }) => clusterName) : [];
       const { reader, refused } = notingRefusals(source);
       const members = await readMembers(reader, names);
-      const unchecked = refused.size > 0 ? `agents were not checked, as ${mayNotRead(refused)}` : undefined;
-      return { placement, rollout, members, unchecked };
+      const overrides = notingRefusals(source);
+      const missingOverrides = rollout
+        ? await readMissingOverrides(scope, rollout, members, overrides.reader)
+        : new Map();
+      const hasOverrides = rollout?.bindings.some(({ spec }) => overridesIn(spec).length > 0) ?? false;
+      const unchecked = [
+        refused.size > 0 && `agents were not checked, as ${mayNotRead(refused)}`,
+        hasOverrides && overrides.refused.size > 0 && `overrides were not checked, as ${mayNotRead(overrides.refused)}`,
+      ]
+        .filter(Boolean)
+        .join("; ");
+      const undumped = SCOPES.filter(
+        ({ overrideSnapshot, namespaced }) =>
+          lacks?.(overrideSnapshot) &&
+          rollout?.bindings.some(
+            ({ spec }) =>
+              (namespaced ? spec.resourceOverrideSnapshots : spec.clusterResourceOverrideSnapshots).length > 0,
+          ),
+      ).map(({ overrideSnapshot }) => overrideSnapshot.kind);
+      return { placement, rollout, members, missingOverrides, undumped, unchecked };
     },
     verdict: placementVerdict,
   });

@@ -2,9 +2,9 @@
 import { worstFirst } from "../../../core/health.ts";
 import { isInView, type Viewpoint } from "../../../core/judge.ts";
 import { findCondition } from "../../../core/schema.ts";
-import { DELETING, type Delivery, type Standing, type Verdict } from "../../../core/verdict.ts";
+import { type Cause, DELETING, type Delivery, type Standing, type Verdict } from "../../../core/verdict.ts";
 import { counted } from "../../../core/words.ts";
-import { type Member, memberTrouble, offlineAtMs } from "../members.ts";
+import { type Member, memberTrouble, presenceChangesAt } from "../members.ts";
 import { isExternal, type Placement } from "../schemas.ts";
 import { indexOf, latestMaster } from "../snapshots.ts";
 import { clusterCounts, inALine, nextOf, reportedStanding, unmet, unreadyCauses } from "../standing.ts";
@@ -24,7 +24,11 @@ export interface PlacementEvidence {
   readonly placement: Placement;
   readonly rollout: Rollout | undefined;
   readonly members: ReadonlyMap<string, Member>;
-  /** Why the members' agents were not looked at. */
+  /** By cluster: the newest override snapshots that its binding lacks. */
+  readonly missingOverrides: ReadonlyMap<string, readonly string[]>;
+  /** The kinds of override snapshot that bindings name and that the files lack. */
+  readonly undumped: readonly string[];
+  /** What was not looked at, and why. */
   readonly unchecked?: string | undefined;
 }
 
@@ -45,8 +49,18 @@ function revisionsOf(rollout: Rollout, selected: readonly Selected[]): { wanted:
   return { latest, wanted: isExternal(rollout.placement) ? sharedIndex(selected) : latest };
 }
 
+function overridePending(snapshots: readonly string[]): Standing {
+  const names = snapshots.map((name) => `"${name}"`).join(", ");
+  return { health: "waiting", state: "OverridePending", message: `its binding lacks the override snapshot ${names}` };
+}
+
+function notInFiles(kind: string): Cause {
+  const message = `the files hold no ${kind}, though its bindings name some`;
+  return { health: "unknown", subject: "files", state: "Unknown", message };
+}
+
 export function placementVerdict(evidence: PlacementEvidence, viewpoint: Viewpoint): Verdict | undefined {
-  const { placement, rollout, members, unchecked } = evidence;
+  const { placement, rollout, members, missingOverrides, undumped, unchecked } = evidence;
   const whole = viewpoint.cluster === undefined;
   if (placement.metadata.deletionTimestamp) {
     return whole ? { ...DELETING, since: placement.metadata.deletionTimestamp } : undefined;
@@ -58,29 +72,37 @@ export function placementVerdict(evidence: PlacementEvidence, viewpoint: Viewpoi
   const entries = rollout ? selectedEntries(rollout, selected, NO_STAMP) : [];
   const deliveries = selected.map(({ clusterName, binding, boundIndex }, position): Delivery => {
     const member = members.get(clusterName);
-    const standing = memberTrouble(member, viewpoint) ?? reportedStanding(entries[position]?.conditions ?? [], binding);
+    const absence = memberTrouble(member, viewpoint);
+    const reported = absence ?? reportedStanding(entries[position]?.conditions ?? [], binding);
+    // Only a run brings an override to an External placement, which may rest on any release until then.
+    const missing = reported.health === "ready" && !isExternal(placement) && missingOverrides.get(clusterName);
     return {
-      ...standing,
+      ...(missing ? overridePending(missing) : reported),
       cluster: clusterName,
       clusterLabels: member?.metadata.labels,
-      revision: boundIndex || undefined,
+      revision: (!absence && boundIndex) || undefined,
     };
   });
   const own = whole ? placementCauses(placement, rollout, deliveries) : [];
-  const ownCauses = own.map(({ reason: _, ...cause }) => cause);
+  const gaps = isExternal(placement) ? [] : undumped.map(notInFiles);
+  const ownCauses = [...own.map(({ reason: _, ...cause }) => cause), ...gaps];
   const causes = worstFirst([...ownCauses, ...unreadyCauses(deliveries)]);
 
   const { wanted = "", latest = "" } = rollout ? revisionsOf(rollout, selected) : {};
   const revision = wanted || undefined;
   const counts = clusterCounts(deliveries, revision);
-  const offlineAt = selected.map(({ clusterName }) => offlineAtMs(members.get(clusterName), viewpoint));
+  const offlineAt = selected.map(({ clusterName }) => presenceChangesAt(members.get(clusterName), viewpoint));
   const facts = { causes, ownCauses, deliveries, counts, revision, changesAt: nextOf(offlineAt, viewpoint.nowMs) };
   const progress = `${counts.clustersReady} of ${counted(deliveries.length, "cluster")} ready`;
 
   const [worst] = causes;
   if (!worst) {
     const where = revision ? `, on resource snapshot ${revision}` : "";
-    const notes = [latest && revision && latest !== revision && `${latest} is the latest`, unchecked].filter(Boolean);
+    const notes = [
+      latest && revision && latest !== revision && `${latest} is the latest`,
+      missingOverrides.size > 0 && `${counted(missingOverrides.size, "cluster")} would get newer overrides from a run`,
+      unchecked,
+    ].filter(Boolean);
     const message = [progress + where, ...notes].join("; ");
     const since = deliveries
       .flatMap(({ since }) => since ?? [])

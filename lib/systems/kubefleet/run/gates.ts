@@ -41,7 +41,7 @@ function approvalGate(task: TaskStatus, { run, requests }: RunEvidence): Gate[] 
   const message = request && whyNotApproved(request);
   const subject = `${run.metadata.namespace ? "" : "Cluster"}ApprovalRequest ${name}`;
   const since = timeOf(task, "ApprovalRequestCreated");
-  const cause: Cause = { health: "waiting", subject, state: "NotApproved", message, since };
+  const cause: Cause = { health: "waiting", subject, state: "NotApproved", message, since, deliberate: true };
   return [
     { reason: "WaitingForApproval", what: `approval of ${name}${message ? ` (${message})` : ""}`, cause, request },
   ];
@@ -53,7 +53,14 @@ function timedGate(stage: StageStatus, { run }: RunEvidence, nowMs: number): Gat
   if (nowMs >= endsMs) return [];
   const message = Number.isNaN(new Date(endsMs).getTime()) ? undefined : `until ${timestamp(endsMs)}`;
   const since = message && timeOf(stage, "Progressing");
-  const cause: Cause = { health: "waiting", subject: `a timed wait of ${waitTime}`, state: "Waiting", message, since };
+  const cause: Cause = {
+    health: "waiting",
+    subject: `a timed wait of ${waitTime}`,
+    state: "Waiting",
+    message,
+    since,
+    deliberate: true,
+  };
   return [{ reason: "TimedWait", what: `${waitTime} to pass${message ? `, ${message}` : ""}`, cause, endsMs }];
 }
 

@@ -2,12 +2,12 @@
 // failure is for good, and a stale binding would look like a takeover.
 import { metadataOnly } from "../../../core/schema.ts";
 import type { ObjectReader } from "../../../core/system.ts";
-import { KEY, MEMBER_CLUSTER, SCOPES, type Scope } from "../kinds.ts";
+import { KEY, MEMBER_CLUSTER, type Scope } from "../kinds.ts";
 import { bindingSchema, type Named, placementSchema } from "../schemas.ts";
 import { childrenOf, indexOf, readContent, readLatestPolicies, readSnapshotNames } from "../snapshots.ts";
 import { Halt } from "./halt.ts";
 import { chooseSnapshot, type Sources } from "./initialize.ts";
-import { overrideSchema } from "./overrides.ts";
+import { readLatestOverrides } from "./overrides.ts";
 import { activeStage, isApproved, isFinal, isInitialized, placementOf, stateOf } from "./progress.ts";
 import type { Surroundings } from "./schedule.ts";
 import { type Request, type Run, requestSchema, strategySchema } from "./schema.ts";
@@ -34,15 +34,14 @@ async function readSurroundings(reader: ObjectReader, scope: Scope, run: Run): P
 async function readSources(reader: ObjectReader, scope: Scope, run: Run): Promise<Sources> {
   const of = placementOf(run);
   const name = run.spec.stagedRolloutStrategyName;
-  const latest = { selector: { matchLabels: { [KEY.latest]: "true" } }, optional: true };
   const [strategy, snapshots, overrides] = await Promise.all([
     name ? reader.get(scope.strategy, strategySchema, { namespace: of.namespace, name }) : undefined,
     readSnapshotNames(reader, scope, of),
-    Promise.all(SCOPES.map(({ overrideSnapshot }) => reader.list(overrideSnapshot, overrideSchema, latest))),
+    readLatestOverrides(reader),
   ]);
   const master = chooseSnapshot(run, snapshots);
   const parts = await readContent(reader, scope, of, master instanceof Halt ? [] : [indexOf(master)]);
-  return { strategy, snapshots, parts, overrides: overrides.flat() };
+  return { strategy, snapshots, parts, overrides };
 }
 
 /** The requests, two at most, that the active stage may be waiting for. */

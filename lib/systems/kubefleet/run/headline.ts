@@ -9,12 +9,14 @@ import type { Halt } from "./halt.ts";
 import { isInitialized, stateOf, stuckAtMs, timeOf } from "./progress.ts";
 import type { Run, StageStatus } from "./schema.ts";
 
-export type Headline = Pick<Verdict, "health" | "state" | "reason" | "message" | "since" | "final">;
+export type Headline = Pick<Verdict, "health" | "state" | "reason" | "message" | "since" | "final" | "deliberate">;
 
 const NAMED_CLUSTERS = 3;
+/** The reasons for which a run waits for a person or a time. */
+const DELIBERATE = new Set(["NotStarted", "Stopped", "WaitingForApproval", "TimedWait"]);
 
 function waiting(state: string, reason: string, message: string, since: string | undefined): Headline {
-  return { health: "waiting", state, reason, message, since };
+  return { health: "waiting", state, reason, message, since, ...(DELIBERATE.has(reason) && { deliberate: true }) };
 }
 
 function progressOf(evidence: RunEvidence): string {

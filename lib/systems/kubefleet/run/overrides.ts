@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { listOf, metadata, optional, type Seen, struct, text } from "../../../core/schema.ts";
 import { labelSelector, matches } from "../../../core/selector.ts";
+import type { ObjectReader } from "../../../core/system.ts";
 import { isFields, sortBy } from "../../../core/values.ts";
-import { isEnvelope } from "../kinds.ts";
+import { isEnvelope, KEY, SCOPES } from "../kinds.ts";
 import { type Named, resourceId } from "../schemas.ts";
 import { type Manifest, manifestSchema, type PlacementName, type Resource, resourceIn } from "../snapshots.ts";
 import type { ClusterStatus } from "./schema.ts";
@@ -27,6 +28,15 @@ export type Override = Seen<z.output<typeof overrideSchema>>;
 
 export type OverrideLists = Pick<ClusterStatus, "clusterResourceOverrideSnapshots" | "resourceOverrideSnapshots">;
 
+/** The newest snapshot of each override of either kind. With a namespace, those of other namespaces are left out. */
+export async function readLatestOverrides(reader: ObjectReader, namespace?: string): Promise<Override[]> {
+  const latest = { selector: { matchLabels: { [KEY.latest]: "true" } }, optional: true };
+  const lists = SCOPES.map(({ overrideSnapshot, namespaced }) =>
+    reader.list(overrideSnapshot, overrideSchema, namespaced && namespace ? { ...latest, namespace } : latest),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
 function keyOf({ group, version, kind, name, namespace }: Resource): string {
   return JSON.stringify([group, version, kind, name, namespace]);
 }
@@ -49,7 +59,7 @@ function selectableIn(content: readonly Manifest[]): Set<string> {
   return keys;
 }
 
-function isForPlacement({ metadata: { namespace }, spec }: Override, of: PlacementName): boolean {
+export function isForPlacement({ metadata: { namespace }, spec }: Override, of: PlacementName): boolean {
   const { placement } = spec.overrideSpec;
   if (!placement) return true;
   const sameScope = placement.scope === "Namespaced" ? namespace !== "" && namespace === of.namespace : !of.namespace;
@@ -61,7 +71,7 @@ function selectsResource({ metadata: { namespace }, spec }: Override, selectable
   return selectors.some((selector) => selectable.has(keyOf({ ...selector, namespace })));
 }
 
-function selectsCluster({ spec }: Override, { metadata: { labels } }: Named): boolean {
+function selectsCluster({ spec }: Override, { metadata: { labels } }: Pick<Named, "metadata">): boolean {
   return spec.overrideSpec.policy.overrideRules.some((rule) => {
     const terms = rule.clusterSelector?.clusterSelectorTerms;
     return terms && (terms.length === 0 || terms.some((term) => matches(term.labelSelector, labels)));
@@ -73,7 +83,7 @@ export function overridePicker(
   overrides: readonly Override[],
   placement: PlacementName,
   content: readonly Manifest[],
-): (member: Named) => OverrideLists {
+): (member: Pick<Named, "metadata">) => OverrideLists {
   const selectable = selectableIn(content);
   const relevant = sortBy(
     overrides.filter((override) => isForPlacement(override, placement) && selectsResource(override, selectable)),

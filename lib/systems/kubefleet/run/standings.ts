@@ -21,7 +21,7 @@ function clusterStanding(cluster: ClusterStatus, evidence: RunEvidence, viewpoin
     return { health: "failed", state: "Failed", message: result.message || undefined, since: ended };
   }
   const phase = phaseOf(cluster, evidence);
-  if (phase === "queued") return { health: "waiting", state: "Queued" };
+  if (phase === "queued") return { health: "waiting", state: "Queued", symptom: true };
   const binding = releasedBinding(cluster, evidence);
   const report = binding && reportedStanding(copyChain(chainOf(binding), binding).statements, binding);
   if (phase === "updated") {

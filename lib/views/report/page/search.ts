@@ -48,6 +48,31 @@ function rankOf(terms: Terms, ...names: string[]): number {
   return Number(lower.some((name) => terms.some((term) => name.includes(term))));
 }
 
+function textOf({ message, causes }: Pick<Standing, "message" | "causes">): Pick<Standing, "message" | "causes"> {
+  return { message, causes };
+}
+
+/** A grouped cause with only these members, and without the facts that may be those of the others. */
+function narrowed<T extends Cause>(cause: T, members: readonly string[]): T {
+  if (!cause.members?.length) return cause;
+  if (members.length === cause.members.length) return { ...cause, members };
+  const kept = new Set(members);
+  const variants = cause.variants
+    ?.map((one) => ({ ...one, members: one.members.filter((id) => kept.has(id)), since: undefined }))
+    .filter((one) => one.members.length > 0);
+  return {
+    ...cause,
+    ...textOf(variants?.[0] ?? cause),
+    subject: cause.subject.replace(/^\d+ /, `${members.length} of $&`),
+    members,
+    variants: variants && variants.length > 1 ? variants : undefined,
+    since: cause.latestSince ? undefined : cause.since,
+    latestSince: undefined,
+    revision: cause.revision?.includes(", ") ? undefined : cause.revision,
+    ...("bundles" in cause && (cause.bundles as unknown[]).length > 1 && { bundles: [] }),
+  };
+}
+
 class Search {
   readonly #terms: Terms;
   readonly #healths: readonly string[];
@@ -128,12 +153,19 @@ class Search {
   #cause<T extends Cause>(cause: T, terms: Terms): T | undefined {
     const open = lacking(terms, `${cause.subject} ${wordsOf(cause)}`);
     if (open.length === 0) return cause;
+    const namesOf = (id: string): string[] => [id, this.scene.clusterNames.get(id) ?? id];
+    const having = (ids: readonly string[], words: string): string[] => {
+      const stillOpen = lacking(open, words);
+      return ids.filter((id) => lacking(stillOpen, namesOf(id).join(" ")).length === 0);
+    };
+    if (cause.variants) {
+      const members = cause.variants.flatMap((one) => having(one.members, allWordsOf({ ...cause, ...textOf(one) })));
+      return members.length > 0 ? narrowed(cause, this.#ranked([...new Set(members)], namesOf).items) : undefined;
+    }
     const causes = this.#causes(cause.causes, open);
     if (causes.length > 0) return { ...cause, causes };
-    const stillOpen = lacking(open, allWordsOf(cause));
-    const namesOf = (id: string): string[] => [id, this.scene.clusterNames.get(id) ?? id];
-    const members = cause.members?.filter((id) => lacking(stillOpen, namesOf(id).join(" ")).length === 0) ?? [];
-    return members.length > 0 ? { ...cause, members: this.#ranked(members, namesOf).items } : undefined;
+    const members = having(cause.members ?? [], allWordsOf(cause));
+    return members.length > 0 ? narrowed(cause, this.#ranked(members, namesOf).items) : undefined;
   }
 }
 

@@ -234,6 +234,7 @@ describe("a placement whose clusters have all reported Available", () => {
 
   test.each<[string, string, (world: World) => unknown]>([
     ["Offline", "unknown", (world) => world.applyAll([agent("ams", LONG_AGO)])],
+    ["Offline", "unknown", (world) => world.applyAll([agent("ams", "2027-05-01T08:00:00Z")])],
     ["Unhealthy", "unknown", (world) => world.applyAll([agent("ams", NOW, condition("Healthy", "False"))])],
     ["NotJoined", "unknown", (world) => world.applyAll([agent("ams", NOW, condition("Joined", "False"))])],
     ["Drifted", "drifted", (world) => reports(world, ams, "Available", {}, drift)],
@@ -249,6 +250,32 @@ describe("a placement whose clusters have all reported Available", () => {
     expect(await world.verdict(placement)).toMatchObject({ health, state });
     expect(await world.verdict(placement, { cluster: "ber" })).toMatchObject({ health: "ready" });
     expect(await world.verdict(placement, { cluster: "elsewhere" })).toBeUndefined();
+  });
+
+  test("waits for the clusters that lack an override's newest snapshot, unless only a run would bring it", async () => {
+    const world = await released();
+    const clusterSelectorTerms = [{ labelSelector: { matchLabels: { env: "prod" } } }];
+    const overrideSpec = {
+      clusterResourceSelectors: [{ group: "", version: "v1", kind: "Namespace", name: "web" }],
+      policy: { overrideRules: [{ clusterSelector: { clusterSelectorTerms } }] },
+    };
+    const metadata = { name: "tier-1", labels: { "kubernetes-fleet.io/is-latest-snapshot": "true" } };
+    const kind = "ClusterResourceOverrideSnapshot";
+    world.applyAll([{ apiVersion: placement.apiVersion, kind, metadata, spec: { overrideSpec } }]);
+    expect(await world.verdict(placement)).toMatchObject({
+      health: "ready",
+      message: expect.stringContaining("1 cluster would get newer overrides"),
+    });
+
+    world.patch(placement, { spec: { strategy: { type: "RollingUpdate" } } });
+    const observedCRPGeneration = world.get(placement).metadata.generation;
+    world.patch(web.policy([]), { status: { observedCRPGeneration } });
+    expect(await world.verdict(placement)).toMatchObject({
+      health: "waiting",
+      message: '1 of 2 clusters ready; cluster ber: its binding lacks the override snapshot "tier-1"',
+    });
+    forbid(world, kind);
+    expect(await world.verdict(placement)).toMatchObject({ health: "ready" });
   });
 
   test("says that it has not checked the agents where it may not", async () => {

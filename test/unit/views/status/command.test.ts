@@ -22,7 +22,7 @@ test.concurrent("--by cause gives each cause's reach, age and commit, and says a
   expect([code, stdout.match(/^\S.*/gm)]).toEqual([
     1,
     [
-      "✗ ErrApplied: 5 clusters, 2 bundles, all region=r3, 22m, commit 3f9a1c0",
+      "✗ ErrApplied: 5 clusters, 2 bundles, all region=r3, 18m to 22m, commit 3f9a1c0",
       "✗ ErrApplied: 2 clusters, 1 bundle, 3h, commit 3f9a1c0",
       "… NotReady: 1 cluster, 1 bundle, 5m, commit 3f9a1c0",
       "--since leaves out 1 cause that began earlier, or at an unknown time.",
@@ -110,5 +110,5 @@ test.concurrent("wait looks once, says which commit it judged, and logs the caus
   });
   const { code, stdout, stderr } = await cli("wait gitrepo/apps -o json", triage);
   expect([code, JSON.parse(stdout)]).toMatchObject([1, { ready: false, timedOut: true, causes: { length: 4 } }]);
-  expect(stderr).toContain("5 clusters, 2 bundles, all region=r3, 22m");
+  expect(stderr).toContain("5 clusters, 2 bundles, all region=r3, 18m to 22m");
 });
