@@ -3,12 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import { type Fields, type Name, pathOf } from "../../core/objects.ts";
 import { findCondition } from "../../core/schema.ts";
 import { omitEmpty, sortBy } from "../../core/values.ts";
+import { countedWith, lagsOf, rolloutOf } from "./behind.ts";
 import type { Deployment } from "./deployment.ts";
 import { BUNDLE_FAILURE } from "./owned.ts";
 import { readyCondition } from "./ready.ts";
 import { identityOf } from "./resources.ts";
 import type { Bundle, Summary } from "./schemas.ts";
 import { type Counted, type Rollup, readyRatio, storedSummary, summarize, worstState } from "./summary.ts";
+import type { Targeted } from "./targeting.ts";
 
 /** Fleet reports its own failures (targeting, policy) in the same condition, and those must stay. */
 export function fleetFailure({ status }: Pick<Bundle, "status">): string | undefined {
@@ -63,16 +65,16 @@ export function pendingTargets(
   return { clusters: [...clusters], count: Math.max(clusters.size, count - deployments.length) };
 }
 
-/** `targeted` holds the IDs of all its targets. Only a Bundle with rollout partitions of its own needs them. */
+/** Only a Bundle with rollout partitions of its own needs `targeted`. */
 export function bundleStatus(
   bundle: Bundle,
   deployments: readonly Deployment[],
   nowMs: number,
-  targeted: readonly string[] = [],
+  targeted?: Targeted,
 ): Rollup {
-  const pending = pendingTargets(partitionedOf(bundle), targeted, deployments);
+  const pending = pendingTargets(partitionedOf(bundle), targeted?.ids ?? [], deployments);
   const targets: (Counted & { cluster: string })[] = [
-    ...deployments,
+    ...countedWith(lagsOf(rolloutOf(bundle), deployments, targeted), deployments),
     ...pending.clusters.map((cluster) => ({ cluster, state: "Pending" as const })),
   ];
   // A summary names only what is not ready, so the rest needs no order.

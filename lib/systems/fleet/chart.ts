@@ -1,6 +1,9 @@
 import exactVersion from "semver/functions/valid.js";
-import { isFields, omitEmpty, sameValue } from "../../core/values.ts";
+import satisfies from "semver/functions/satisfies.js";
+import validRange from "semver/ranges/valid.js";
+import { isFields, sameValue } from "../../core/values.ts";
 import { digestOf } from "./digest.ts";
+import { withoutZeros } from "./options.ts";
 import type { Observed } from "./schemas.ts";
 
 /** Helm settings as they are compared. Values may be passwords, so only their digest is kept. */
@@ -14,8 +17,28 @@ export interface Chart {
 export function chartOf({ spec: { helm } }: Observed): Chart | null {
   if (!helm) return null;
   const { version, values, ...settings } = helm;
-  // Go drops a setting that is zero or false as it copies it, but keeps such a value.
-  const set = JSON.parse(JSON.stringify(settings, (_, item) => (isFields(item) ? omitEmpty(item) : item)));
+  // Unlike a setting, a value that is zero or false is kept.
+  const set = withoutZeros(settings);
   const hasValues = isFields(values) ? Object.keys(values).length > 0 : !sameValue(values, undefined);
   return { version: exactVersion(version) ?? "", settings: digestOf(set), values: hasValues ? digestOf(values) : "" };
+}
+
+/** Helm's ranges are npm's, with commas, `!=` and a few other spellings. False where either cannot be read. */
+export function isOutsideRange(version: string, range: string): boolean {
+  if (!range || !exactVersion(version) || version === range) return false;
+  return range.split("||").every((alternative) => {
+    const excluded: string[] = [];
+    const rest = alternative
+      .replaceAll(",", " ")
+      .replaceAll("=>", ">=")
+      .replaceAll("=<", "<=")
+      .replace(/!=\s*(\S+)/g, (_, one: string) => {
+        excluded.push(one);
+        return "";
+      });
+    if (validRange(rest) === null) return false;
+    // Helm admits every prerelease in the range once the range names one.
+    const options = { includePrerelease: /\d-/.test(alternative) };
+    return !satisfies(version, rest, options) || excluded.some((one) => satisfies(version, one, options));
+  });
 }

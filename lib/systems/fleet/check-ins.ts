@@ -6,7 +6,7 @@ import { pathOf } from "../../core/objects.ts";
 import type { Checkpoint } from "../../core/plan.ts";
 import type { Reader } from "../../core/system.ts";
 import { groupBy } from "../../core/values.ts";
-import { type ClusterEntry, clusterEntry } from "./entries.ts";
+import { type ClusterEntry, clusterEntry, type Obstacle } from "./entries.ts";
 import { CLUSTER } from "./kinds.ts";
 import { readNamed } from "./named.ts";
 import { indexedList } from "./once.ts";
@@ -25,8 +25,13 @@ function silenceOf(lastSeen: string, { nowMs }: Viewpoint): number {
   return Number.isNaN(at) ? Infinity : nowMs - at;
 }
 
+/** A check-in that is dated too far ahead says nothing of when it was made. */
+export function isAhead(lastSeen: string, viewpoint: Viewpoint): boolean {
+  return -silenceOf(lastSeen, viewpoint) > limitOf(viewpoint);
+}
+
 export function isSilent(lastSeen: string | undefined, viewpoint: Viewpoint): lastSeen is string {
-  return Boolean(lastSeen) && silenceOf(lastSeen as string, viewpoint) > limitOf(viewpoint);
+  return Boolean(lastSeen) && Math.abs(silenceOf(lastSeen as string, viewpoint)) > limitOf(viewpoint);
 }
 
 /** When the first of these clusters goes silent, or could come back from so short a silence that nobody is woken. */
@@ -34,6 +39,7 @@ export function nextSilence(lastSeen: readonly string[], viewpoint: Viewpoint): 
   const limit = limitOf(viewpoint);
   const waitFor = (time: string): number => {
     const silence = silenceOf(time, viewpoint);
+    if (silence < -limit) return -silence - limit;
     if (silence <= limit) return limit - silence + 1;
     return silence <= MISSED_CHECK_IN_MS ? limit : Infinity;
   };
@@ -41,18 +47,25 @@ export function nextSilence(lastSeen: readonly string[], viewpoint: Viewpoint): 
   return wait === Infinity ? undefined : viewpoint.nowMs + wait;
 }
 
-export interface CheckIns {
+interface Remembered {
   /** By cluster ID. Empty for a Cluster that does not exist or has never checked in. */
   readonly lastSeen: Readonly<Record<string, string>>;
+  /** The IDs that no Cluster has. */
+  readonly absent: readonly string[];
+  readonly obstacles: Readonly<Record<string, Obstacle>>;
+}
+
+export interface CheckIns extends Remembered {
   /** By ID, the Clusters that have just been read: all of them, unless the viewpoint is brief. */
   readonly clusters: ReadonlyMap<string, ClusterEntry>;
   readonly checkpoint: Checkpoint;
 }
 
-interface Page {
-  readonly lastSeen: CheckIns["lastSeen"];
+interface Page extends Remembered {
   /** The clusters that were found long silent. Their return wakes the target, so they are not read again. */
-  readonly gone: readonly string[];
+  readonly longSilent: readonly string[];
+  /** Those whose clocks are ahead. Time alone would make their remembered check-ins look good, so they are read again. */
+  readonly ahead: readonly string[];
 }
 
 async function readClusters(
@@ -77,10 +90,11 @@ async function readClusters(
 
 function outdated(ids: readonly string[], page: Page, reader: Reader, viewpoint: Viewpoint): string[] {
   const changed = new Set(reader.changed.filter(({ kind }) => kind === CLUSTER.kind).map(pathOf));
-  const gone = new Set(page.gone);
+  const longSilent = new Set(page.longSilent);
+  for (const id of page.ahead) changed.add(id);
   const silences = ids.map((id) => {
     const lastSeen = page.lastSeen[id];
-    return lastSeen && !gone.has(id) ? silenceOf(lastSeen, viewpoint) : 0;
+    return lastSeen && !longSilent.has(id) ? silenceOf(lastSeen, viewpoint) : 0;
   });
   // Those that would soon be due come along, or each would take a pass of its own.
   const limit = limitOf(viewpoint);
@@ -97,30 +111,31 @@ export async function readCheckIns(
   viewpoint: Viewpoint,
 ): Promise<CheckIns | undefined> {
   const { brief = false } = viewpoint;
-  const before = brief ? (reader.checkpoint?.checkIns as Page | undefined) : undefined;
+  const before = brief ? (reader.checkpoint?.agents as Page | undefined) : undefined;
   const due = before ? outdated(ids, before, reader, viewpoint) : ids;
   const clusters = await unlessForbidden(readClusters(reader, due, brief));
   if (!clusters) return undefined;
   if (before && due.length === 0 && Object.keys(before.lastSeen).length === ids.length)
-    return { lastSeen: before.lastSeen, clusters, checkpoint: { checkIns: before } };
-
-  if (!brief) {
-    const lastSeen: Record<string, string> = {};
-    for (const id of ids) lastSeen[id] = clusters.get(id)?.lastSeen ?? "";
-    return { lastSeen, clusters, checkpoint: {} };
-  }
+    return { ...before, clusters, checkpoint: { agents: before } };
 
   const read = new Set(due);
-  const wasGone = new Set(before?.gone);
+  const [wasSilent, wasAbsent] = [new Set(before?.longSilent), new Set(before?.absent)];
   const lastSeen: Record<string, string> = {};
-  const gone: string[] = [];
+  const obstacles: Record<string, Obstacle> = {};
+  const [longSilent, ahead, absent]: [string[], string[], string[]] = [[], [], []];
   for (const id of ids) {
-    const time = (read.has(id) ? clusters.get(id)?.lastSeen : before?.lastSeen[id]) ?? "";
-    const isGone = read.has(id)
-      ? isSilent(time, viewpoint) && silenceOf(time, viewpoint) > MISSED_CHECK_IN_MS
-      : wasGone.has(id);
+    const [isRead, cluster] = [read.has(id), clusters.get(id)];
+    const time = (isRead ? cluster?.lastSeen : before?.lastSeen[id]) ?? "";
+    const obstacle = isRead ? cluster?.obstacle : before?.obstacles[id];
     lastSeen[id] = time;
-    if (isGone) gone.push(id);
+    if (obstacle) obstacles[id] = obstacle;
+    // A deployment that lacks a label names no Cluster that could be missing.
+    if (isRead ? !cluster && !id.startsWith("/") && !id.endsWith("/") : wasAbsent.has(id)) absent.push(id);
+    if (!brief) continue;
+    if (isAhead(time, viewpoint)) ahead.push(id);
+    const isLong = (): boolean => isSilent(time, viewpoint) && silenceOf(time, viewpoint) > MISSED_CHECK_IN_MS;
+    if (isRead ? isLong() : wasSilent.has(id)) longSilent.push(id);
   }
-  return { lastSeen, clusters, checkpoint: { checkIns: { lastSeen, gone } satisfies Page } };
+  const page: Page = { lastSeen, absent, obstacles, longSilent, ahead };
+  return { ...page, clusters, checkpoint: brief ? { agents: page } : {} };
 }

@@ -1,12 +1,25 @@
 // One BundleDeployment, reduced to what its parents need.
 import { type Ref, refTo } from "../../core/objects.ts";
 import { findCondition } from "../../core/schema.ts";
-import { GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
+import { CONTENT_NAME, GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
+import { type Options, optionsOf } from "./options.ts";
 import type { BundleDeployment, LeanDeployment, Modified, NonReady, ResourceCounts, ResourceId } from "./schemas.ts";
 
 /** Worst first. Pending is a target that has no BundleDeployment yet. */
 export const STATES = ["ErrApplied", "WaitApplied", "Modified", "OutOfSync", "Pending", "NotReady", "Ready"] as const;
 export type State = (typeof STATES)[number];
+
+/** The reason of a `Deployed` condition that is False only because of `dependsOn`. */
+export const WAITING_FOR_DEPENDENCY = "WaitingForDependency";
+
+/** The version that Fleet has staged for a deployment. */
+interface StagedVersion extends Options {
+  readonly id: string;
+  /** Its Bundle has newer content. */
+  readonly isOld: boolean;
+  /** The agent's last attempt to deploy has failed. */
+  readonly isRefused: boolean;
+}
 
 export interface Deployment {
   readonly namespace: string;
@@ -23,6 +36,7 @@ export interface Deployment {
   /** The agent has cut one of the two detail lists short. */
   readonly incomplete: boolean;
   readonly counts: ResourceCounts;
+  readonly staged: StagedVersion;
 }
 
 type Parsed = BundleDeployment | LeanDeployment;
@@ -47,7 +61,21 @@ export function deploymentWith(object: Parsed, resources: readonly ResourceId[])
     resources,
     incomplete: incompleteState,
     counts: resourceCounts,
+    staged: stagedOf(object),
   };
+}
+
+function isRefused({ status }: Parsed): boolean {
+  const deployed = findCondition(status.conditions, "Deployed");
+  return deployed?.status === "False" && deployed.reason !== WAITING_FOR_DEPENDENCY;
+}
+
+function stagedOf(object: Parsed): StagedVersion {
+  const { stagedDeploymentID: id, stagedOptions, valuesHash } = object.spec;
+  const content = object.metadata.labels[CONTENT_NAME];
+  const { digest, hasValues } = optionsOf(stagedOptions, valuesHash);
+  const isOld = Boolean(content) && id.split(":", 1)[0] !== content;
+  return { id, isOld, isRefused: isRefused(object), digest, hasValues };
 }
 
 export function isApplied({ spec, status }: Parsed): boolean {
@@ -56,8 +84,7 @@ export function isApplied({ spec, status }: Parsed): boolean {
 
 function stateOf(object: Parsed): State {
   const { spec, status } = object;
-  if (!isApplied(object))
-    return findCondition(status.conditions, "Deployed")?.status === "False" ? "ErrApplied" : "WaitApplied";
+  if (!isApplied(object)) return isRefused(object) ? "ErrApplied" : "WaitApplied";
   if (!status.ready) return "NotReady";
   if (spec.deploymentID !== spec.stagedDeploymentID) return "OutOfSync";
   return status.nonModified ? "Ready" : "Modified";

@@ -1,7 +1,8 @@
 // What a parent's ledger keeps of each kind of child: all that its status and its verdict need, as plain JSON.
 import { type Fields, type KubeObject, type Name, pathOf } from "../../core/objects.ts";
 import { findCondition, parseObject } from "../../core/schema.ts";
-import type { Cause } from "../../core/verdict.ts";
+import type { Cause, Standing } from "../../core/verdict.ts";
+import { type Rollout, rolloutOf } from "./behind.ts";
 import { fleetFailure, hasOwnPartitions, type Partitioned, partitionedOf } from "./bundle.ts";
 import { type Chart, chartOf } from "./chart.ts";
 import type { ClusterDeployment } from "./cluster.ts";
@@ -15,7 +16,7 @@ import { hideInMessage } from "./secrets.ts";
 import { resourcesLike, sharedWithSiblings } from "./siblings.ts";
 import type { SourceBundle } from "./source.ts";
 import { type Report, reportOf } from "./standing.ts";
-import { type Targeting, targetingOf } from "./targeting.ts";
+import { describeTargets, type Targeting, targetingOf } from "./targeting.ts";
 
 /** A BundleDeployment, to a verdict. */
 export interface Reported extends Name, Report, Pick<Deployment, "cluster" | "counts"> {
@@ -38,8 +39,10 @@ export const deploymentEntry: (raw: KubeObject) => DeploymentEntry = oncePerObje
     resourcesLike(bundlePath, (raw.status as Fields | null | undefined)?.resources) ??
     parseObject(schemas.deployedResources, raw).status.resources;
   const deployment = deploymentWith(object, resources);
-  const revision = labels[COMMIT] ?? (labels[LABELS.helmOp] ? object.spec.options.helm.version : "");
-  const report = reportOf(object, deployment);
+  const labelled = labels[COMMIT] ?? (labels[LABELS.helmOp] ? object.spec.options.helm.version : "");
+  // Fleet labels a deployment with the new commit even where it has not staged that.
+  const revision = deployment.staged.isOld ? "" : labelled;
+  const report = reportOf(object, deployment, raw);
   return Object.assign(deployment, report, sharedWithSiblings(bundlePath, deployment), { bundlePath, revision });
 }, deploymentEntries);
 
@@ -56,13 +59,13 @@ export function deploymentStandIn(raw: KubeObject): KubeObject {
 }
 
 export function reportedEntry(raw: KubeObject): Reported {
-  const { namespace, name, cluster, counts, bundlePath, revision, trouble, since } = deploymentEntry(raw);
-  return { namespace, name, cluster, counts, bundlePath, revision, trouble, since };
+  const { namespace, name, cluster, counts, bundlePath, revision, trouble, since, reported } = deploymentEntry(raw);
+  return { namespace, name, cluster, counts, bundlePath, revision, trouble, since, reported };
 }
 
 export function clusterDeploymentEntry(raw: KubeObject): ClusterDeployment & Reported {
   const entry = deploymentEntry(raw);
-  const { namespace, name, cluster, counts, bundlePath, revision, trouble, since } = entry;
+  const { namespace, name, cluster, counts, bundlePath, revision, trouble, since, reported } = entry;
   const { state, message, modifiedStatus, nonReadyStatus } = entry;
   const owner = ownerOf(raw.metadata.labels) ?? null;
   return {
@@ -74,6 +77,7 @@ export function clusterDeploymentEntry(raw: KubeObject): ClusterDeployment & Rep
     revision,
     trouble,
     since,
+    reported,
     state,
     message,
     modifiedStatus,
@@ -90,6 +94,12 @@ export interface BundleEntry extends SourceBundle {
   /** Those that Fleet reports itself. */
   readonly failures: readonly Cause[];
   readonly partitioned: Partitioned;
+  readonly rollout: Rollout;
+  readonly paused: boolean;
+  /** Its targets in words. */
+  readonly targets: string;
+  /** Some clusters get options of their own, such as another chart version. */
+  readonly isCustomized: boolean;
   /** Null unless it has rollout partitions of its own. */
   readonly targeting: Targeting | null;
   /** Null unless it is a HelmOp's. */
@@ -103,6 +113,7 @@ export const bundleEntry: (raw: KubeObject) => BundleEntry = oncePerObject((raw)
   const ready = findCondition(bundle.status.conditions, "Ready");
   const failure = fleetFailure(bundle);
   const failures = failedConditions(bundle.status.conditions);
+  const targeting = targetingOf(raw);
   if (failure !== undefined) {
     const message = hideInMessage(failure);
     failures.unshift({
@@ -123,7 +134,11 @@ export const bundleEntry: (raw: KubeObject) => BundleEntry = oncePerObject((raw)
     observedGeneration: progress.status.observedGeneration,
     failures,
     partitioned: partitionedOf(bundle),
-    targeting: hasOwnPartitions(bundle) ? targetingOf(raw) : null,
+    rollout: rolloutOf(bundle),
+    paused: bundle.spec.paused,
+    targets: describeTargets(targeting),
+    isCustomized: targeting.targets.some(({ hasOptions }) => hasOptions),
+    targeting: hasOwnPartitions(bundle) ? targeting : null,
     chart: labels[LABELS.helmOp] ? chartOf(progress) : null,
   };
 });
@@ -138,10 +153,22 @@ export interface ClusterEntry extends Name {
   readonly lastSeen: string;
   readonly deleting: boolean;
   readonly failures: readonly Cause[];
+  /** Why nothing new reaches it, if the Cluster tells. */
+  readonly obstacle: Obstacle | null;
+  /** How many deployments its stored status counts. */
+  readonly counted: number;
+}
+
+export type Obstacle = Pick<Standing, "message" | "since" | "symptom" | "deliberate">;
+
+function obstacleOf([failure]: readonly Cause[], paused: boolean): Obstacle | null {
+  if (failure) return { message: `its Cluster has failed: ${failure.message}`, since: failure.since, symptom: true };
+  return paused ? { message: "its Cluster is paused", deliberate: true } : null;
 }
 
 export const clusterEntry: (raw: KubeObject) => ClusterEntry = oncePerObject((raw) => {
-  const { metadata, status } = parseObject(schemas.cluster, raw);
+  const { metadata, spec, status } = parseObject(schemas.cluster, raw);
+  const failures = failedConditions(status.conditions);
   return {
     namespace: metadata.namespace,
     name: metadata.name,
@@ -149,7 +176,9 @@ export const clusterEntry: (raw: KubeObject) => ClusterEntry = oncePerObject((ra
     deploymentNamespace: status.namespace,
     lastSeen: status.agent.lastSeen,
     deleting: metadata.deletionTimestamp !== "",
-    failures: failedConditions(status.conditions),
+    failures,
+    obstacle: obstacleOf(failures, spec.paused),
+    counted: Number(schemas.fieldAt(raw.status, "summary", "desiredReady")) || 0,
   };
 });
 

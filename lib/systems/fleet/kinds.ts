@@ -17,6 +17,8 @@ export const NAMESPACE: Kind = { group: "", version: "v1", kind: "Namespace", pl
 export const DISPLAY_NAME = "management.cattle.io/cluster-display-name";
 /** On a Bundle and its BundleDeployments: the commit that they were made from. */
 export const COMMIT = "fleet.cattle.io/commit";
+/** On a BundleDeployment: its Bundle's present content, whether or not that has been staged for it. */
+export const CONTENT_NAME = "fleet.cattle.io/content-name";
 
 /** The labels by which children name their parents. */
 export const LABELS = {

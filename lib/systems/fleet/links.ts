@@ -1,8 +1,11 @@
 // What the watcher remembers of each Fleet object, to route its later events and those of others.
 import { type KubeObject, keyOf } from "../../core/objects.ts";
+import { conditions } from "../../core/schema.ts";
 import type { Selector } from "../../core/selector.ts";
 import { isFields } from "../../core/values.ts";
+import { failedConditions } from "./conditions.ts";
 import { ownerOf } from "./deployment.ts";
+import { digestOf } from "./digest.ts";
 import { LABELS } from "./kinds.ts";
 import { clusterGroup, fieldAt } from "./schemas.ts";
 
@@ -56,11 +59,15 @@ export interface ClusterLinks {
   readonly namespace: string;
   readonly labels: Labels;
   readonly lastSeen: string;
+  /** Changes with what keeps deployments from it: a failure or a pause. */
+  readonly obstacle: string;
 }
 
-export function clusterLinksOf({ metadata, status }: KubeObject): ClusterLinks {
+export function clusterLinksOf({ metadata, spec, status }: KubeObject): ClusterLinks {
+  const [failure] = failedConditions(conditions.safeParse(fieldAt(status, "conditions")).data ?? []);
+  const obstacle = failure ? digestOf(failure) : fieldAt(spec, "paused") ? "paused" : "";
   const [namespace, lastSeen] = [fieldAt(status, "namespace"), fieldAt(status, "agent", "lastSeen")];
-  return { namespace: String(namespace ?? ""), labels: metadata.labels, lastSeen: String(lastSeen ?? "") };
+  return { namespace: String(namespace ?? ""), labels: metadata.labels, lastSeen: String(lastSeen ?? ""), obstacle };
 }
 
 export interface GroupLinks {

@@ -8,7 +8,7 @@ import { digestOf } from "./digest.ts";
 import { CLUSTER, CLUSTER_GROUP, MAPPING, NAMESPACE } from "./kinds.ts";
 import { oncePerReader } from "./once.ts";
 import { anyObject, clusterGroup } from "./schemas.ts";
-import { type Group, isTargeted, mappedNamespaces, mapping, type Targeting, usesGroups } from "./targeting.ts";
+import { type Group, mappedNamespaces, mapping, partitionsOf, type Targeted, type Targeting, targetsFor, usesGroups } from "./targeting.ts";
 
 const KINDS: readonly Kind[] = [CLUSTER, CLUSTER_GROUP, MAPPING, NAMESPACE];
 
@@ -17,13 +17,13 @@ export const TARGETS_UNREADABLE =
   `${KINDS.map(resourceOf).join(", ")}. Apply this release's infra/rbac/read`;
 
 export interface Targets {
-  /** Cluster IDs, or none for a Bundle without such partitions. Undefined if they may not be read. */
-  of(targeting: Targeting | null): readonly string[] | undefined;
+  /** Null for a Bundle without such partitions. Undefined if they may not be read. */
+  of(targeting: Targeting | null): Targeted | null | undefined;
   readonly checkpoint: Checkpoint;
 }
 
 /** By the digest of a Bundle's targeting. */
-type Page = Readonly<Record<string, readonly string[]>>;
+type Page = Readonly<Record<string, Targeted>>;
 
 async function candidateNamespaces(reader: Reader, targeting: Targeting): Promise<Set<string>> {
   const { namespace } = targeting;
@@ -48,16 +48,26 @@ function groupsIn(reader: Reader, namespace: string): Promise<Group[]> {
   );
 }
 
-async function findTargets(reader: Reader, targeting: Targeting): Promise<string[]> {
+async function findTargets(reader: Reader, targeting: Targeting): Promise<Targeted> {
   const ids: string[] = [];
+  const partitions = targeting.rolloutStrategy.partitions.map((): string[] => []);
+  const variants: Record<string, string> = {};
   for (const namespace of await candidateNamespaces(reader, targeting)) {
     const clusters = await oncePerReader(reader, `clusters ${namespace}`, () =>
       reader.list(CLUSTER, anyObject, { namespace, metadataOnly: true, heavy: true }),
     );
     const groups = clusters.length > 0 && usesGroups(targeting) ? await groupsIn(reader, namespace) : [];
-    for (const { metadata } of clusters) if (isTargeted(targeting, metadata, groups)) ids.push(pathOf(metadata));
+    for (const { metadata } of clusters) {
+      const entries = targetsFor(targeting, metadata, groups);
+      if (entries.length === 0) continue;
+      const id = pathOf(metadata);
+      ids.push(id);
+      for (const index of partitionsOf(targeting, metadata, groups)) partitions[index]?.push(id);
+      const variant = entries.flatMap((entry) => (entry.hasOptions ? targeting.targets.indexOf(entry) : []));
+      if (variant.length > 0) variants[id] = variant.join();
+    }
   }
-  return ids;
+  return { ids, partitions, variants };
 }
 
 /** Reads nothing unless a Bundle has such partitions, and then only if something that decides its targets has changed. */
@@ -67,16 +77,16 @@ export async function readTargets(
 ): Promise<Targets> {
   const isStale = reader.changed.some((change) => KINDS.some(({ kind }) => kind === change.kind));
   const before = (isStale ? undefined : (reader.checkpoint?.targets as Page | undefined)) ?? {};
-  const byTargeting = new Map<Targeting | null, readonly string[] | undefined>([[null, []]]);
-  const page: Record<string, readonly string[]> = {};
+  const byTargeting = new Map<Targeting | null, Targeted | null | undefined>([[null, null]]);
+  const page: Record<string, Targeted> = {};
   for (const { targeting } of bundles) {
     if (!targeting) continue;
     const key = digestOf(targeting);
-    const ids =
+    const found =
       before[key] ??
       (await oncePerReader(reader, `targets ${key}`, () => unlessForbidden(findTargets(reader, targeting))));
-    byTargeting.set(targeting, ids);
-    if (ids) page[key] = ids;
+    byTargeting.set(targeting, found);
+    if (found) page[key] = found;
   }
   return { of: (targeting) => byTargeting.get(targeting), checkpoint: byTargeting.size > 1 ? { targets: page } : {} };
 }

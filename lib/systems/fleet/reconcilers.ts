@@ -1,10 +1,11 @@
 // Joins each parent's reads to its rules. A target that is to be left alone reads nothing, and drops its ledger.
 
-import type { Kind, KubeObject } from "../../core/objects.ts";
+import { type Kind, type KubeObject, pathOf } from "../../core/objects.ts";
 import type { Plan, Update } from "../../core/plan.ts";
 import { selectorProblem } from "../../core/selector.ts";
 import { type Reconciler, reconciler } from "../../core/system.ts";
 import { sortBy } from "../../core/values.ts";
+import { countedWith, lagsOf, rolloutOf } from "./behind.ts";
 import { bundleStatus, byCluster, fleetFailure, hasOwnPartitions, resourceKey } from "./bundle.ts";
 import { clusterStatus } from "./cluster.ts";
 import { bundlesOf, deploymentsIn, deploymentsOf, findOwners, membersOf } from "./gather.ts";
@@ -50,18 +51,28 @@ export const bundles: Reconciler = reconciler({
     const targeting = hasOwnPartitions(bundle) ? targetingOf(bundle.raw) : null;
     const targets = await readTargets(reader, [{ targeting }]);
     const ledger = await deploymentsOf(reader, LABELS.bundle, bundle.metadata);
-    const deployments = await ledger.forStatus((entries) => listedOf(byCluster(entries)));
-    return { bundle, children: { ledger, deployments, targets, targeted: targets.of(targeting) } };
+    const targeted = targets.of(targeting);
+    const lags = lagsOf(rolloutOf(bundle), ledger.entries, targeted ?? undefined);
+    const deployments = await ledger.forStatus((entries) => {
+      const listed = new Set(listedOf(byCluster(countedWith(lags, entries))).map(pathOf));
+      return entries.filter((entry) => listed.has(pathOf(entry)));
+    });
+    return { bundle, children: { ledger, deployments, targets, targeted, lags } };
   },
   decide({ bundle, children }, nowMs) {
     // A takeover's policy lets Fleet's own failure through by itself, and holds the Bundle again once that clears.
     if (!children) return bundle.metadata.deletionTimestamp ? LEFT_ALONE : {};
-    const { ledger, deployments, targets, targeted } = children;
-    if (!targeted) return { ...LEFT_ALONE, retry: TARGETS_UNREADABLE };
+    const { ledger, deployments, targets, targeted, lags } = children;
+    if (targeted === undefined) return { ...LEFT_ALONE, retry: TARGETS_UNREADABLE };
+    const untold = [...lags].find(([, { counts }]) => counts === undefined);
+    if (untold) {
+      const message = `its status is left to Fleet. Cluster ${untold[0]}: ${untold[1].message}.`;
+      return { ...LEFT_ALONE, findings: [{ level: "warn", message }] };
+    }
     const keys = resourceKey(deployments);
     const fields = { resourceKey: keys.length > 0 ? keys : undefined };
     const steps: Update[] = [
-      update("bundle", BUNDLE, bundle.raw, bundleStatus(bundle, deployments, nowMs, targeted)),
+      update("bundle", BUNDLE, bundle.raw, bundleStatus(bundle, deployments, nowMs, targeted ?? undefined)),
       { verb: "update", section: "status", part: "resource-key", kind: BUNDLE, object: bundle.raw, fields },
     ];
     return remembering([ledger, targets], { steps });

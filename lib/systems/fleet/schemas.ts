@@ -76,7 +76,12 @@ const resourceCounts = struct({
 });
 export type ResourceCounts = z.output<typeof resourceCounts>;
 
-const deploymentIds = { deploymentID: text, stagedDeploymentID: text };
+const deploymentIds = {
+  deploymentID: text,
+  stagedDeploymentID: text,
+  stagedOptions: z.unknown().optional(),
+  valuesHash: text,
+};
 const agentReport = {
   appliedDeploymentID: text,
   ready: flag,
@@ -93,7 +98,7 @@ export const bundleDeployment = z.object({
   spec: struct(deploymentIds),
   status: struct({
     ...agentReport,
-    conditions: listOf(z.object({ type: z.string(), status: word, message: word })),
+    conditions: listOf(z.object({ type: z.string(), status: word, reason: word, message: word })),
     resources: listOf(resourceId),
   }),
 });
@@ -115,15 +120,28 @@ export type LeanDeployment = z.output<typeof leanDeployment>;
 
 export const deployedResources = z.object({ status: struct({ resources: listOf(resourceId) }) });
 
+const partition = z.object({
+  name: text,
+  count,
+  maxUnavailable: count,
+  summary: struct({
+    ready: count,
+    modified: count,
+    waitApplied: count,
+    errApplied: count,
+    outOfSync: count,
+    nonReadyResources: listOf(z.object({ name: text, bundleState: text })),
+  }),
+});
+
 export const bundle = z.object({
   metadata,
-  spec: struct({ rolloutStrategy: struct({ partitions: listOf(z.unknown()) }) }),
-  status: struct({
-    conditions,
-    partitions: listOf(
-      z.object({ count, summary: struct({ nonReadyResources: listOf(z.object({ name: text, bundleState: text })) }) }),
-    ),
-  }),
+  // The rest of the spec holds the deployment options.
+  spec: z.preprocess(
+    (spec) => spec ?? {},
+    z.looseObject({ paused: flag, valuesHash: text, rolloutStrategy: struct({ partitions: listOf(z.unknown()) }) }),
+  ),
+  status: struct({ conditions, maxUnavailablePartitions: count, partitions: listOf(partition) }),
 });
 export type Bundle = z.output<typeof bundle>;
 
@@ -140,6 +158,7 @@ export type GitRepo = z.output<typeof gitRepo>;
 
 export const cluster = z.object({
   metadata,
+  spec: struct({ paused: flag }),
   status: struct({ conditions, namespace: text, agent: struct({ lastSeen: text }) }),
 });
 export type Cluster = z.output<typeof cluster>;
@@ -160,7 +179,7 @@ export type ClusterGroup = z.output<typeof clusterGroup>;
 /** What a verdict reads of a GitRepo, a HelmOp and a Bundle alike. What its kind does not have is zero. */
 export const observed = z.object({
   metadata: z.object({ generation: count }),
-  spec: struct({ helm: optional(z.looseObject({ version: text })) }),
+  spec: struct({ paused: flag, helm: optional(z.looseObject({ version: text })) }),
   status: struct({ observedGeneration: count, conditions }),
 });
 export type Observed = z.output<typeof observed>;

@@ -1,9 +1,12 @@
 // How one bundle fares on one cluster, by the agent's last report.
 import { type Health, worstFirst } from "../../core/health.ts";
+import type { KubeObject } from "../../core/objects.ts";
 import { type Condition, findCondition } from "../../core/schema.ts";
-import type { Cause, Standing } from "../../core/verdict.ts";
+import type { Cause, Delivery, Standing } from "../../core/verdict.ts";
+import { type Lag, UNSTAGED } from "./behind.ts";
 import { changedAt } from "./conditions.ts";
-import { type Deployment, isApplied, type State } from "./deployment.ts";
+import { type Deployment, isApplied, type State, WAITING_FOR_DEPENDENCY } from "./deployment.ts";
+import { failureAge } from "./failure-age.ts";
 import { driftOf, resourceName } from "./ready.ts";
 import type { LeanDeployment, Modified, NonReady } from "./schemas.ts";
 import { withoutSecrets } from "./secrets.ts";
@@ -25,8 +28,9 @@ const MEANING: Partial<Record<State, string>> = {
   Pending: "targeted, but there is no BundleDeployment yet",
 };
 
-/** The agent reports a bundle that waits for its `dependsOn` as an error. */
-const WAITS_FOR_BUNDLES = /^dependent bundle\(s\) are not ready/;
+/** The agent reports a wait for `dependsOn` as an error: for bundles that are not ready, or not there yet. */
+const UNREADY_DEPENDENCY = /dependent bundle\(s\) are not ready/;
+const MISSING_DEPENDENCY = /list bundledeployments: no bundles matching labels/;
 
 export const PENDING: Standing = { health: HEALTH.Pending, state: "Pending", message: MEANING.Pending };
 
@@ -54,6 +58,13 @@ function resourceCauses({ modifiedStatus, nonReadyStatus, incomplete }: Deployme
   return incomplete ? [...causes, CUT_SHORT] : causes;
 }
 
+/** A deployment that the rollout has not reached. Its own trouble, which an earlier version has, shows if it is worse. */
+export function behindOf({ certainty, why, message }: Lag, trouble: Standing | null): Standing {
+  if (trouble && trouble.health !== "waiting") return trouble;
+  if (certainty === "unsure") return { health: "unknown", state: "Unknown", message };
+  return { health: "waiting", state: "WaitApplied", message, ...(why !== "outside" && { symptom: true }) };
+}
+
 function holdOf({ paused, offSchedule, waitingForValues }: LeanDeployment["spec"]): string | undefined {
   if (waitingForValues) return "Fleet cannot read its Helm values, and holds it back";
   if (paused) return "its bundle or its cluster is paused";
@@ -76,13 +87,24 @@ function doubtOf({ metadata, spec, status }: LeanDeployment): (Standing & { from
 }
 
 export interface Report {
+  /** Of a failure: that it is, or may be, from before the spec last changed. */
+  readonly reported: Delivery["reported"] | null;
   /** Null if it is ready. It holds no time, so that deployments with one fault have equal ones. */
   readonly trouble: Standing | null;
   /** When it became ready, or the trouble began. Empty if nothing tells. */
   readonly since: string;
 }
 
-export function reportOf(object: LeanDeployment, deployment: Deployment): Report {
+/** `raw` is the object whose managed fields tell when it was written. */
+export function reportOf(object: LeanDeployment, deployment: Deployment, raw: KubeObject): Report {
+  const { trouble, since } = troubleOf(object, deployment);
+  const reported = trouble?.health === "failed" ? failureAge(object, deployment, raw) : null;
+  if (!deployment.staged.isOld) return { trouble, since, reported };
+  const behind = behindOf(UNSTAGED, trouble);
+  return { trouble: behind, since: behind === trouble ? since : "", reported };
+}
+
+function troubleOf(object: LeanDeployment, deployment: Deployment): Omit<Report, "reported"> {
   const { conditions } = object.status;
   const { state } = deployment;
   // A condition that is well again may keep its old words.
@@ -100,13 +122,20 @@ export function reportOf(object: LeanDeployment, deployment: Deployment): Report
     return { trouble: withoutSecrets(trouble), since: changedAt(from) ?? "" };
   }
   const causes = resourceCauses(deployment);
-  const isHeld = state === "WaitApplied" || state === "OutOfSync";
-  const message =
-    unwell.find((condition) => condition.message)?.message || (isHeld && holdOf(object.spec)) || MEANING[state];
+  // One that was created paused has no deployment ID, and Fleet calls that NotReady.
+  const isHeld = state === "WaitApplied" || state === "OutOfSync" || object.spec.deploymentID === "";
+  const hold = isHeld && !failure ? holdOf(object.spec) : undefined;
+  const message = hold || unwell.find((condition) => condition.message)?.message || MEANING[state];
   const hasFailed = failure !== undefined || (state === "NotReady" && causes[0]?.health === "failed");
-  const health = WAITS_FOR_BUNDLES.test(failure?.message ?? "") ? "waiting" : hasFailed ? "failed" : HEALTH[state];
+  const isMissing = MISSING_DEPENDENCY.test(failure?.message ?? "");
+  const isBlocked = failure?.reason === WAITING_FOR_DEPENDENCY || UNREADY_DEPENDENCY.test(failure?.message ?? "");
+  const health = isMissing || isBlocked ? "waiting" : hasFailed ? "failed" : HEALTH[state];
+  const role = hold
+    ? !object.spec.waitingForValues && { deliberate: true as const }
+    : ((isBlocked && !isMissing) || (state === "OutOfSync" && !failure)) && { symptom: true as const };
+  const shown = state !== "Ready" ? state : deployment.staged.isRefused || !isBlocked ? "ErrApplied" : "WaitApplied";
   return {
-    trouble: withoutSecrets({ health, state: state === "Ready" ? "ErrApplied" : state, message, causes }),
+    trouble: withoutSecrets({ health, state: shown, message, causes, ...role }),
     since: changedAt(failure ?? (!isHeld && ready?.status === "False" ? ready : undefined)) ?? "",
   };
 }

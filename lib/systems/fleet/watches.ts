@@ -154,7 +154,7 @@ export const clusterWatch: Watch<ClusterLinks> = {
       if (was || is) yield { ...refTo(CLUSTER_GROUP, group), rebuild };
     }
     if (!before || !isDeepStrictEqual(before.labels, now.labels)) yield* partitionedAround(index, metadata);
-    if (before && isRoutine(before.lastSeen, now.lastSeen)) return;
+    if (before?.obstacle === now.obstacle && isRoutine(before.lastSeen, now.lastSeen)) return;
     for (const { entry } of index.find(deploymentWatch, pathOf(metadata))) yield* parentsOf(entry);
   },
 };

@@ -3,10 +3,12 @@ import { UserError } from "../../core/errors.ts";
 import type { Judge } from "../../core/judge.ts";
 import { describe, type KubeObject, pathOf, refOf, refTo } from "../../core/objects.ts";
 import { plainVerdict, type Verdict } from "../../core/verdict.ts";
+import { failedWith } from "../../engine/ports.ts";
 import { assessmentOf } from "../status/assess.ts";
 import type { Assessment } from "../status/assessment.ts";
 import { findNamed } from "../truth/kinds.ts";
 import { judgeOnce, judgeReader, type Question } from "../truth/question.ts";
+import { FailureWatch } from "./failure-watch.ts";
 import { carries, type Gate, throughGate } from "./gate.ts";
 
 const DELETED: Verdict = { ...plainVerdict("failed", "Deleted", "it has been deleted"), final: true };
@@ -16,6 +18,7 @@ export type Look = Omit<Question, "systems"> & { readonly hub: string };
 export class Awaited {
   #lastSeen: KubeObject | undefined;
   #hasShownCommit = false;
+  readonly #failures = new FailureWatch();
 
   constructor(
     private readonly judge: Judge,
@@ -28,7 +31,7 @@ export class Awaited {
     return describe(refTo(kind, { namespace: kind.namespaced ? namespace : undefined, name: this.name }));
   }
 
-  /** Its verdict, through the gate. What cannot be read is thrown. */
+  /** Its verdict, through the gate. A child that may not be read makes it unknown, and any other failure is thrown. */
   async look(look: Look): Promise<Assessment> {
     const { judge, gate } = this;
     const seen = this.#lastSeen;
@@ -36,10 +39,13 @@ export class Awaited {
     if (!object) return assessmentOf(seen as KubeObject, judge, { verdict: DELETED }, look.hub);
     this.#lastSeen = object;
     const { verdict, problem } = await judgeOnce(judge, object, judgeReader(look.source), look);
+    if (verdict && failedWith(problem, "Forbidden"))
+      return assessmentOf(object, judge, { verdict: { ...verdict, final: true }, problem }, look.hub);
     if (problem || !verdict) throw problem ?? new Error(`${describe(refOf(object))} has no verdict.`);
     this.#hasShownCommit ||= gate.commit !== undefined && carries(verdict, gate.commit);
+    const watched = gate.failFast ? this.#failures.see(verdict) : verdict;
     try {
-      return assessmentOf(object, judge, { verdict: throughGate(verdict, gate, this.#hasShownCommit) }, look.hub);
+      return assessmentOf(object, judge, { verdict: throughGate(watched, gate, this.#hasShownCommit) }, look.hub);
     } catch (error) {
       throw error instanceof UserError ? new UserError(`${describe(refOf(object))} ${error.message}`) : error;
     }

@@ -22,9 +22,10 @@ export function carries({ revision }: Pick<Standing, "revision">, commit: string
   return revision?.toLowerCase().startsWith(commit) ?? false;
 }
 
-/** The commit that is waited for may be the very one that mends an earlier commit's failure. */
-function hasFailed(standing: Standing, { commit }: Gate): boolean {
-  return standing.health === "failed" && (!commit || !standing.revision || carries(standing, commit));
+/** What is waited for may be the very thing that mends an earlier failure. In doubt, the wait goes on. */
+function hasFailed(standing: Standing & Pick<Delivery, "reported">, { commit }: Gate): boolean {
+  const { health, reported, revision } = standing;
+  return health === "failed" && !reported && (!commit || !revision || carries(standing, commit));
 }
 
 function neededOf(total: number, threshold: Threshold | undefined): number {
@@ -82,12 +83,10 @@ function byClusters(verdict: Verdict & { readonly deliveries: readonly Delivery[
   }
   const narrowed = withDeliveries({ ...verdict, ownCauses }, deliveries);
   const counts = { ...narrowed.counts, clusters: total, clustersReady: ready, clustersNeeded: needed };
-  const areUnread = ready > 0 && verdict.deliveries.every(({ clusterLabels }) => !clusterLabels);
   const message = [
     `${ready} of ${counted(total, selector ? "selected cluster" : "cluster")} ready${commit ? ` at commit ${commit}` : ""}`,
     ...(minReady ? [`, ${needed} needed`] : []),
     ...(failed > 0 ? [`, ${failed} failed`] : []),
-    ...(areUnread ? [" (by their last reports, since the clusters themselves could not be read)"] : []),
     ...ownCauses.slice(0, 1).map((cause) => `; ${cause.subject}: ${cause.message ?? cause.state}`),
   ].join("");
   if (ownCauses.length === 0 && ready >= needed) {
@@ -142,5 +141,6 @@ export function throughGate(verdict: Verdict, gate: Gate, hasShownCommit = false
       throw new UserError("reaches no clusters, so --commit, -l and --min-ready do not apply to it.");
   }
   const judged = milestone ? byMilestone(verdict, milestone) : verdict;
-  return failFast && hasFailed(judged, gate) ? { ...judged, final: true } : judged;
+  const parts = isToldInParts(judged) ? [...(judged.ownCauses ?? []), ...judged.deliveries] : [judged];
+  return failFast && hasFailed(judged, gate) && parts.some((part) => hasFailed(part, gate)) ? { ...judged, final: true } : judged;
 }

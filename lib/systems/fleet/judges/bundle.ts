@@ -27,7 +27,7 @@ export const bundleJudge: Judge = judge({
     if (!judged) return undefined;
     const { deliveries } = judged;
     const deletion = metadata.deletionTimestamp ? [DELETION] : [];
-    const gaps = judged.own.length > 0 && deliveries.length === 0 ? [] : gapsOf(raw, deliveries, viewpoint);
+    const gaps = judged.own.length > 0 && deliveries.length === 0 ? [] : gapsOf(raw, family, deliveries, viewpoint);
     const own = [...deletion, ...judged.own, ...gaps];
     const owner = ownerOf({ ...metadata.labels, [LABELS.bundleNamespace]: metadata.namespace });
     // Its source can be ready beside a Bundle that targets nothing or is being deleted, and then does not tell of it.

@@ -1,18 +1,20 @@
 // How Bundles fare on their clusters. A Bundle's verdict is made of one, and a GitRepo's or HelmOp's of all that it has.
 import type { Health } from "../../../core/health.ts";
 import { isInView, type Viewpoint } from "../../../core/judge.ts";
-import { type KubeObject, pathOf } from "../../../core/objects.ts";
+import { type KubeObject, pathOf, resourceOf } from "../../../core/objects.ts";
 import type { Reader } from "../../../core/system.ts";
 import { groupBy, sortBy, upsert } from "../../../core/values.ts";
 import { type Cause, type Counts, type Delivery, type Standing, tally } from "../../../core/verdict.ts";
 import { counted } from "../../../core/words.ts";
+import { type Lag, lagsOf } from "../behind.ts";
 import { pendingTargets } from "../bundle.ts";
+import { isOutsideRange } from "../chart.ts";
 import { type CheckIns, nextSilence, readCheckIns } from "../check-ins.ts";
-import type { BundleEntry, DeploymentEntry } from "../entries.ts";
+import type { BundleEntry, DeploymentEntry, Obstacle } from "../entries.ts";
 import { CLUSTER, CLUSTER_GROUP } from "../kinds.ts";
 import type { Remembered } from "../ledger.ts";
 import { readTargets, TARGETS_UNREADABLE } from "../read-targets.ts";
-import { PENDING } from "../standing.ts";
+import { behindOf, PENDING } from "../standing.ts";
 import { usesGroups } from "../targeting.ts";
 import {
   causesOf,
@@ -34,6 +36,8 @@ interface Spread {
   readonly deployments: readonly DeploymentEntry[];
   /** Undefined if its targets may not be read. */
   readonly pending: ReturnType<typeof pendingTargets> | undefined;
+  /** By cluster ID, those that its rollout has not reached. */
+  readonly lags: ReadonlyMap<string, Lag>;
 }
 
 export interface Family {
@@ -55,12 +59,14 @@ export async function gatherFamily(
   const spreads = sortBy(new Set([...entries.keys(), ...byBundle.keys()]), String).map((path): Spread => {
     const [entry, own = []] = [entries.get(path), byBundle.get(path)];
     const targeted = targets.of(entry?.targeting ?? null);
-    const pending = targeted && pendingTargets(entry?.partitioned ?? { named: [], count: 0 }, targeted, own);
-    return { name: path.slice(path.indexOf("/") + 1), path, entry, deployments: own, pending };
+    const partitioned = entry?.partitioned ?? { named: [], count: 0 };
+    const pending = targeted === undefined ? undefined : pendingTargets(partitioned, targeted?.ids ?? [], own);
+    const lags = entry && pending ? lagsOf(entry.rollout, own, targeted ?? undefined) : new Map();
+    return { name: path.slice(path.indexOf("/") + 1), path, entry, deployments: own, pending, lags };
   });
   const ids = new Set<string>();
   for (const { cluster } of deployments) ids.add(cluster);
-  // Of a pending cluster only the labels and the display name are wanted.
+  // The journal does without the labels, names and failures of pending clusters, whose changes wake no Bundle.
   if (!viewpoint.brief) for (const { pending } of spreads) for (const id of pending?.clusters ?? []) ids.add(id);
   const checkIns = await readCheckIns(reader, [...ids], viewpoint);
   return { spreads, checkIns, remembered: checkIns ? [targets, checkIns] : [targets] };
@@ -77,7 +83,7 @@ export function unobserved(what: string, generation: number, observed: number, i
 function otherCommit(what: string, carried: string, wanted: string): Standing | undefined {
   if (!carried || !wanted || carried === wanted) return undefined;
   const message = `${what} is at commit ${carried.slice(0, 12)}, and the GitRepo at ${wanted.slice(0, 12)}`;
-  return { health: "waiting", state: "OldCommit", message, revision: carried };
+  return { health: "waiting", state: "OldCommit", message, revision: carried, symptom: true };
 }
 
 function ownCausesOf({ name, entry, deployments, pending }: Spread, commit: string, viewpoint: Viewpoint): Cause[] {
@@ -87,11 +93,11 @@ function ownCausesOf({ name, entry, deployments, pending }: Spread, commit: stri
     ...entry.failures,
     ...unobserved(`Bundle ${name}`, entry.generation, entry.observedGeneration, deployments.length > 0),
     ...(behind ? [{ ...behind, subject: "commit" }] : []),
-  ];
+  ].map((cause) => ({ ...cause, revision: entry.commit || undefined }));
   if (!pending) causes.push({ health: "unknown", subject: "targets", state: "Unknown", message: TARGETS_UNREADABLE });
   if (entry.targeting && usesGroups(entry.targeting) && viewpoint.lacks?.(CLUSTER_GROUP))
     causes.push(notInFiles(CLUSTER_GROUP, `the targets of Bundle ${name} cannot be worked out`));
-  return causes.map((cause) => ({ ...cause, revision: entry.commit || undefined }));
+  return causes;
 }
 
 export interface JudgedBundle {
@@ -100,21 +106,77 @@ export interface JudgedBundle {
   readonly deliveries: readonly Delivery[];
 }
 
-/** Those that reach the viewpoint's cluster. `commit` is the one that their GitRepo is at. */
-export function judgeBundles({ spreads, checkIns }: Family, viewpoint: Viewpoint, commit = ""): JudgedBundle[] {
+/** What the GitRepo or HelmOp of some Bundles asks for. */
+export interface Wanted {
+  readonly commit?: string;
+  /** A chart's version, or a range. */
+  readonly versions?: string | undefined;
+  readonly paused?: boolean;
+}
+
+const PAUSED: Obstacle = { message: "its Bundle is paused", deliberate: true };
+/** The states of a deployment that waits for Fleet or the agent to act. */
+const UNTOUCHED = new Set(["WaitApplied", "OutOfSync", "Pending"]);
+
+/** Names the cause of a wait in place of the symptom. */
+function explained(standing: Standing, obstacle: Obstacle | undefined): Standing {
+  const { health, state, causes } = standing;
+  return obstacle && health === "waiting" && UNTOUCHED.has(state) ? { health, state, causes, ...obstacle } : standing;
+}
+
+function otherVersion({ revision }: DeploymentEntry, versions = ""): Standing | undefined {
+  if (!isOutsideRange(revision, versions)) return undefined;
+  const message = `it runs version ${revision}, and the HelmOp asks for ${versions}`;
+  return { health: "waiting", state: "OldVersion", message, symptom: true };
+}
+
+/**
+ * The clusters whose last reports count for nothing, since the Cluster has been deleted. Files that lack most of the
+ * Clusters are more likely to be incomplete, so there they are only `unproven`.
+ */
+function missingClusters({ checkIns }: Family, { lacks }: Viewpoint): Record<"gone" | "unproven", ReadonlySet<string>> {
+  const [none, absent] = [new Set<string>(), new Set(lacks?.(CLUSTER) ? [] : checkIns?.absent)];
+  const isPartial = lacks && absent.size * 2 > Object.keys(checkIns?.lastSeen ?? {}).length;
+  return isPartial ? { gone: none, unproven: absent } : { gone: absent, unproven: none };
+}
+
+const UNPROVEN: Standing = {
+  health: "unknown",
+  state: "Unknown",
+  message: "the files do not hold its Cluster, which may be gone, so its last report counts for nothing",
+};
+
+/** Those that reach the viewpoint's cluster. */
+export function judgeBundles(family: Family, viewpoint: Viewpoint, wanted: Wanted = {}): JudgedBundle[] {
+  const { spreads, checkIns } = family;
+  const { commit = "" } = wanted;
+  const { gone, unproven } = missingClusters(family, viewpoint);
   const sites = new Map<string, Site>();
   const siteAt = (id: string): Site =>
     upsert(sites, id, () => siteOf(id, checkIns?.lastSeen[id], checkIns?.clusters.get(id), viewpoint));
   return spreads.flatMap((spread) => {
-    const bundle = spread.path;
-    const all = spread.deployments.map((deployment) => {
-      const site = siteAt(deployment.cluster);
-      const standing = standingOf(site, deployment);
-      const behind = standing.health === "ready" ? otherCommit("it", deployment.revision, commit) : undefined;
-      return deliveryOf(site, behind ?? standing, bundle, deployment);
-    });
+    const { path: bundle, entry, lags } = spread;
+    const pause = entry?.paused || wanted.paused ? PAUSED : undefined;
+    const versions = entry?.isCustomized ? undefined : wanted.versions;
+    const deliver = (deployment: DeploymentEntry): Delivery => {
+      const { cluster, trouble, revision } = deployment;
+      const [site, lag, obstacle] = [siteAt(cluster), lags.get(cluster), checkIns?.obstacles[cluster]];
+      if (unproven.has(cluster)) return deliveryOf(site, UNPROVEN, bundle);
+      const reported = lag && !site.silence ? behindOf(lag, trouble) : standingOf(site, deployment);
+      const standing =
+        reported.health === "ready"
+          ? (otherCommit("it", revision, commit) ?? otherVersion(deployment, versions) ?? reported)
+          : explained(reported, obstacle ?? pause);
+      if (lag) return deliveryOf(site, standing, bundle, { ...deployment, revision: "", reported: "earlier" });
+      const isOfCluster = standing !== reported && standing.message === obstacle?.message;
+      return deliveryOf(site, standing, bundle, isOfCluster ? { ...deployment, revision: "" } : deployment);
+    };
+    const all = spread.deployments.filter(({ cluster }) => !gone.has(cluster)).map(deliver);
     const { clusters = [], count = 0 } = spread.pending ?? {};
-    for (let index = 0; index < count; index++) all.push(deliveryOf(siteAt(clusters[index] ?? ""), PENDING, bundle));
+    for (let index = 0; index < count; index++) {
+      const id = clusters[index] ?? "";
+      all.push(deliveryOf(siteAt(id), explained(PENDING, checkIns?.obstacles[id]), bundle));
+    }
     const inView = all.filter(({ cluster, displayName }) => isInView(viewpoint, cluster, displayName));
     if (viewpoint.cluster !== undefined && inView.length === 0) return [];
     const deliveries = viewpoint.brief ? inView : sortBy(inView, ({ cluster }) => cluster);
@@ -131,17 +193,25 @@ export function clusterCauses(deliveries: readonly Delivery[], viewpoint: Viewpo
   return unnamed > 0 ? [...causes, { ...PENDING, subject: counted(unnamed, "unnamed cluster") }] : causes;
 }
 
+export const CLUSTERS_FORBIDDEN: Cause = {
+  health: "unknown",
+  subject: "permissions",
+  state: "Unknown",
+  message: `nothing tells whether the agents still report. Add the permission to get, list and watch ${resourceOf(CLUSTER)}`,
+};
+
+function whyNothing({ spreads }: Family): string {
+  if (spreads.some(({ deployments }) => deployments.length > 0)) return "every cluster that it was deployed to is gone";
+  const targets = [...new Set(spreads.flatMap(({ entry }) => (entry?.observedGeneration && entry.targets) || []))];
+  if (targets.length > 0) return `there is no BundleDeployment, since no cluster matches its targets (${targets.join("; ")})`;
+  return "there is no BundleDeployment yet";
+}
+
 /** What keeps a Bundle or a source from being ready although nothing in it is unready. */
-export function gapsOf(target: KubeObject, deliveries: readonly Delivery[], viewpoint: Viewpoint): Cause[] {
+export function gapsOf(target: KubeObject, family: Family, deliveries: readonly Delivery[], viewpoint: Viewpoint): Cause[] {
   if (deliveries.length === 0)
-    return [
-      {
-        health: "waiting",
-        subject: "deployments",
-        state: "NothingDeployed",
-        message: "there is no BundleDeployment yet",
-      },
-    ];
+    return [{ health: "waiting", subject: "deployments", state: "NothingDeployed", message: whyNothing(family) }];
+  if (!family.checkIns) return [CLUSTERS_FORBIDDEN];
   const isBlind = viewpoint.lacks?.(CLUSTER) && showsChildren(target);
   return isBlind ? [notInFiles(CLUSTER, "nothing tells whether the agents still report")] : [];
 }
@@ -169,10 +239,12 @@ export function clusterCounts(bundles: readonly JudgedBundle[], revision: string
 }
 
 /** What a verdict says of its clusters' agents. */
-export function agentsOf({ checkIns }: Family, viewpoint: Viewpoint): { note: string; changesAt: number | undefined } {
-  if (checkIns) return { note: "", changesAt: nextSilence(Object.values(checkIns.lastSeen), viewpoint) };
+export function agentsOf(family: Family, viewpoint: Viewpoint): { note: string; changesAt: number | undefined } {
+  const { gone } = missingClusters(family, viewpoint);
+  const left = new Set(family.spreads.flatMap(({ deployments }) => (gone.size > 0 ? deployments : []).map(({ cluster }) => cluster)));
+  const count = [...gone].filter((id) => left.has(id)).length;
   return {
-    note: " (by their last reports: without permission to list Clusters, a silent agent goes unnoticed)",
-    changesAt: undefined,
+    note: count > 0 ? ` (not counting ${counted(count, "deleted cluster")})` : "",
+    changesAt: nextSilence(Object.values(family.checkIns?.lastSeen ?? {}), viewpoint),
   };
 }

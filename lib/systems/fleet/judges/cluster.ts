@@ -36,6 +36,13 @@ export interface JudgedCluster {
   readonly deliveries: readonly Delivery[];
 }
 
+/** A dump of one GitRepo has every Cluster, but not all of their deployments. */
+function missingFromFiles({ counted }: ClusterEntry, { length }: readonly Reported[], { lacks }: Viewpoint): Cause[] {
+  if (!lacks || length >= counted) return [];
+  const message = `the files hold ${length} of the ${counted} BundleDeployments that its status counts`;
+  return [{ health: "unknown", subject: "files", state: "Unknown", message }];
+}
+
 /** Undefined if it is not the viewpoint's cluster. */
 export function judgeCluster(
   cluster: ClusterEntry,
@@ -49,6 +56,7 @@ export function judgeCluster(
     ...cluster.failures,
     ...(site.silence ? [{ ...site.silence, subject: "agent" }] : []),
     ...(cluster.lastSeen ? [] : [NEVER_SEEN]),
+    ...missingFromFiles(cluster, deployments, viewpoint),
   ];
   const deliveries = (viewpoint.brief ? deployments : sortBy(deployments, ({ name }) => name)).map((deployment) =>
     deliveryOf(site, standingOf(site, deployment), deployment.bundlePath, deployment),

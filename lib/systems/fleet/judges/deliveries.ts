@@ -6,7 +6,7 @@ import type { Kind, KubeObject } from "../../../core/objects.ts";
 import { sortBy } from "../../../core/values.ts";
 import type { Cause, Delivery, Standing } from "../../../core/verdict.ts";
 import { counted } from "../../../core/words.ts";
-import { isSilent } from "../check-ins.ts";
+import { isAhead, isSilent } from "../check-ins.ts";
 import { STATES } from "../deployment.ts";
 import type { ClusterEntry, Reported } from "../entries.ts";
 import { DISPLAY_NAME } from "../kinds.ts";
@@ -41,8 +41,11 @@ export function notInFiles({ kind }: Kind, consequence: string): Cause {
   };
 }
 
-function offline(lastSeen: string): Standing {
-  return { health: "unknown", state: "Offline", message: `its agent was last seen at ${lastSeen}`, since: lastSeen };
+function offline(lastSeen: string, viewpoint: Viewpoint): Standing {
+  const standing = { health: "unknown", state: "Offline" } as const;
+  return isAhead(lastSeen, viewpoint)
+    ? { ...standing, message: `its agent's last check-in is dated ${lastSeen}, in the future. Check its clock` }
+    : { ...standing, message: `its agent was last seen at ${lastSeen}`, since: lastSeen };
 }
 
 function displayNameOf(cluster: ClusterEntry | undefined): string | undefined {
@@ -62,20 +65,26 @@ export function siteOf(
   cluster: ClusterEntry | undefined,
   viewpoint: Viewpoint,
 ): Site {
-  const silence = isSilent(lastSeen, viewpoint) ? offline(lastSeen) : undefined;
+  const silence = isSilent(lastSeen, viewpoint) ? offline(lastSeen, viewpoint) : undefined;
   return { cluster: id, displayName: displayNameOf(cluster), clusterLabels: cluster?.labels, silence };
 }
 
+/** No commit or version brings these about, so they are not stamped with one. */
+const NOT_OF_A_REVISION = new Set(["Offline", "Unmonitored", "Terminating", "Unknown"]);
+
 export function deliveryOf(site: Site, standing: Standing, bundle?: string, deployment?: Reported): Delivery {
-  const { health, state, message, causes } = standing;
+  const { health, state, message, causes, symptom, deliberate } = standing;
   const isReported = standing === (deployment?.trouble ?? READY);
   return {
     health,
     state,
     message,
     since: (isReported ? deployment?.since : standing.since) || undefined,
-    revision: deployment?.revision || undefined,
+    revision: NOT_OF_A_REVISION.has(state) ? undefined : deployment?.revision || undefined,
     causes,
+    symptom: deployment && standing === site.silence ? true : symptom,
+    deliberate,
+    reported: (isReported && deployment?.reported) || undefined,
     cluster: site.cluster,
     displayName: site.displayName,
     clusterLabels: site.clusterLabels,
@@ -107,6 +116,12 @@ function worstStateOf(standings: readonly Standing[]): string {
   return STATES.find((state) => present.has(state)) ?? [...present].sort()[0] ?? "Ready";
 }
 
+/** Symptoms give way to what may have caused them. */
+function rootsOf<T extends Standing>(standings: T[]): T[] {
+  const roots = standings.filter(({ symptom }) => !symptom);
+  return roots.length > 0 ? roots : standings;
+}
+
 /** When the last of them became ready, if each tells. */
 function readySince(standings: readonly Standing[]): string | undefined {
   let last: string | undefined;
@@ -128,7 +143,7 @@ export function overall(
   const [told = leading] = leading ? [] : worstFirst(own);
   const message = told ? `${told.message || `${told.subject} is ${told.state}`}; ${counts}` : counts;
   if (leading) return { health, state: leading.state, message, since: leading.since };
-  const worst = children.filter((child) => child.health === health);
+  const worst = rootsOf(children.filter((child) => child.health === health));
   const state = worstStateOf(worst);
   const times = worst.filter((child) => child.state === state).map(({ since }) => since);
   return { health, state, message, since: health === "ready" ? readySince(worst) : earliest(times) };
@@ -142,15 +157,16 @@ export function causesOf<T extends Standing & Pick<Delivery, "displayName">>(
   { brief }: Viewpoint,
 ): Cause[] {
   const health = worstOf(standings);
-  const all = unready(standings).filter((standing) => !brief || standing.health === health);
+  const all = brief ? rootsOf(unready(standings).filter((one) => one.health === health)) : unready(standings);
   const state = brief && worstStateOf(all);
   const first = (): T[] => {
     const worst = all.filter((standing) => standing.state === state);
     return worst.length > 0 ? [worst.reduce((a, b) => (subjectOf(b) < subjectOf(a) ? b : a))] : [];
   };
   const causes = (brief ? first() : sortBy(all, subjectOf)).map((standing) => {
-    const { health, state, message, since, revision, causes, displayName } = standing;
-    return { health, state, message, since, revision, causes, displayName, subject: subjectOf(standing) };
+    const { health, state, message, since, revision, causes, symptom, deliberate, displayName } = standing;
+    const subject = subjectOf(standing);
+    return { health, state, message, since, revision, causes, symptom, deliberate, displayName, subject };
   });
   const displayNames = new Map(causes.map(({ subject, displayName }) => [subject, displayName]));
   return grouped(noun, causes).map((cause) => {

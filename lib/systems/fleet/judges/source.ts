@@ -6,7 +6,7 @@ import type { Kind } from "../../../core/objects.ts";
 import { findCondition, parseObject, type Seen, struct, text } from "../../../core/schema.ts";
 import { type Cause, type Standing, tally, type Verdict } from "../../../core/verdict.ts";
 import { counted } from "../../../core/words.ts";
-import { chartOf } from "../chart.ts";
+import { chartOf, isOutsideRange } from "../chart.ts";
 import { changedAt, failedConditions } from "../conditions.ts";
 import type { BundleEntry } from "../entries.ts";
 import { bundlesOf, deploymentsOf } from "../gather.ts";
@@ -15,6 +15,7 @@ import { remembering } from "../ledger.ts";
 import { anyObject, type Observed, observed } from "../schemas.ts";
 import {
   agentsOf,
+  CLUSTERS_FORBIDDEN,
   clusterCauses,
   clusterCounts,
   type Family,
@@ -26,7 +27,19 @@ import {
 } from "./bundles.ts";
 import { DELETION, overall, readyOf, unready, withDeployments } from "./deliveries.ts";
 
-const source = anyObject.extend({ status: struct({ commit: text, gitJobStatus: text, version: text }) });
+const source = anyObject.extend({
+  status: struct({
+    commit: text,
+    pollingCommit: text,
+    webhookCommit: text,
+    lastWebhookTime: text,
+    gitJobStatus: text,
+    version: text,
+  }),
+});
+
+/** A late webhook can leave an old commit in `webhookCommit` for good, so it is believed only for so long. */
+const WEBHOOK_BELIEVED_MS = 10 * 60_000;
 
 interface Source {
   readonly target: Seen<z.output<typeof source>>;
@@ -43,13 +56,39 @@ function reasonOf({ subject, state }: Cause): string {
 }
 
 /** What `wait` is told. It names an object's own trouble first, since its deployments may then be those of yesterday. */
-export function waitingOf({ state }: Standing, [first]: readonly Cause[]): Pick<Verdict, "reason" | "final"> {
-  if (first === DELETION) return { final: true };
+export function waitingOf({ state }: Standing, own: readonly Cause[]): Pick<Verdict, "reason" | "final"> {
+  const [first] = own;
+  if (first === DELETION || own.includes(CLUSTERS_FORBIDDEN)) return { final: true };
   const reason = first && first.health !== "unknown" ? reasonOf(first) : state;
   return reason === state ? {} : { reason };
 }
 
-function gitRepoCauses({ target: { metadata, status }, progress, family }: Source): Cause[] {
+/** Until when a webhook's commit is awaited. Undefined if none is. */
+function webhookAwaitedUntil({ target: { status } }: Source, { nowMs }: Viewpoint): number | undefined {
+  const until = Date.parse(status.lastWebhookTime) + WEBHOOK_BELIEVED_MS;
+  return status.webhookCommit && status.webhookCommit !== status.commit && nowMs < until ? until : undefined;
+}
+
+/** A commit that Fleet has heard of and not begun to deploy. */
+function announced(source: Source, viewpoint: Viewpoint): Cause[] {
+  const { commit, pollingCommit, webhookCommit, lastWebhookTime } = source.target.status;
+  const cause = (by: string, revision: string, since?: string): Cause => {
+    const message = `${by} commit ${revision.slice(0, 12)}, and Fleet has not begun to deploy it`;
+    return { health: "waiting", subject: "commit", state: "CommitAnnounced", message, revision, since };
+  };
+  const isHooked = webhookAwaitedUntil(source, viewpoint) !== undefined;
+  const isPolled = pollingCommit && pollingCommit !== commit && !(isHooked && pollingCommit === webhookCommit);
+  return [
+    ...(isHooked ? [cause("a webhook has announced", webhookCommit, lastWebhookTime)] : []),
+    ...(isPolled ? [cause("polling has found", pollingCommit)] : []),
+  ];
+}
+
+function gitRepoCauses(source: Source, viewpoint: Viewpoint): Cause[] {
+  return [...progressCauses(source), ...announced(source, viewpoint)];
+}
+
+function progressCauses({ target: { metadata, status }, progress, family }: Source): Cause[] {
   const { conditions, observedGeneration } = progress.status;
   const failures = failedConditions(conditions);
   const isDeployed = family.spreads.some(({ deployments }) => deployments.length > 0);
@@ -73,15 +112,22 @@ function gitRepoCauses({ target: { metadata, status }, progress, family }: Sourc
 }
 
 /** A HelmOp has no observedGeneration. Fleet copies its chart settings to its Bundle, with a range resolved. */
-function helmOpCauses({ progress, bundles }: Source): Cause[] {
+function helmOpCauses({ target, progress, bundles }: Source): Cause[] {
   const failures = failedConditions(progress.status.conditions);
+  const range = progress.spec.helm?.version ?? "";
   const wanted = chartOf(progress);
   const isCopied = ({ chart }: BundleEntry): boolean =>
     !wanted ||
     (chart?.settings === wanted.settings &&
       chart.values === wanted.values &&
       (!wanted.version || chart.version === wanted.version));
-  if (bundles.every(isCopied)) return failures;
+  if (bundles.every(isCopied)) {
+    const resolved = bundles.map(({ chart }) => chart?.version || target.status.version);
+    const outside = resolved.find((version) => isOutsideRange(version, range));
+    if (!outside) return failures;
+    const message = `its Bundle has version ${outside}, which is outside the range ${range}`;
+    return [...failures, { health: "waiting", subject: "chart", state: "OldVersion", message, revision: outside }];
+  }
   const message = "its Bundle still has other chart settings";
   return [...failures, { health: "waiting", subject: "chart", state: "GenerationNotObserved", message }];
 }
@@ -92,25 +138,28 @@ function bundleCause({ name, own, deliveries }: JudgedBundle, viewpoint: Viewpoi
   // A Bundle's own trouble is the line itself, and only any further one goes below it.
   const causes = [...own.filter((cause) => cause !== first), ...clusterCauses(deliveries, viewpoint)];
   const message = first?.health === standing.health ? first.message : standing.message;
-  return { ...standing, subject: `bundle ${name}`, message, revision: first?.revision, causes };
+  const isSymptom = [...own, ...deliveries].every(({ health, symptom }) => health !== standing.health || symptom);
+  const subject = `bundle ${name}`;
+  return { ...standing, subject, message, revision: first?.revision, causes, symptom: isSymptom || undefined };
 }
 
 function sourceVerdict(inputs: Source, ownCauses: readonly Cause[], viewpoint: Viewpoint): Verdict | undefined {
   const { target, progress, family } = inputs;
   const { commit, version } = target.status;
-  const bundles = judgeBundles(family, viewpoint, commit);
+  const bundles = judgeBundles(family, viewpoint, { commit, versions: progress.spec.helm?.version, paused: progress.spec.paused });
   if (viewpoint.cluster !== undefined && bundles.length === 0) return undefined;
 
   const deliveries = bundles.flatMap((bundle) => bundle.deliveries);
   const ofBundles = bundles.flatMap(({ name, own }) => own.map((cause) => ({ ...cause, subject: `bundle ${name}` })));
   const first = [...(target.metadata.deletionTimestamp ? [DELETION] : []), ...ownCauses];
   const isExplained = deliveries.length === 0 && first.length + ofBundles.length > 0;
-  const gaps = isExplained ? [] : gapsOf(target.raw, deliveries, viewpoint);
+  const gaps = isExplained ? [] : gapsOf(target.raw, family, deliveries, viewpoint);
   const own = [...first, ...ofBundles, ...gaps];
 
   const revision = commit || version || chartOf(progress)?.version || undefined;
   const counts = { ...clusterCounts(bundles, revision), ...tally("deployments", deliveries) };
-  const { note, changesAt } = agentsOf(family, viewpoint);
+  const { note, changesAt: silentAt = Infinity } = agentsOf(family, viewpoint);
+  const changesAt = Math.min(silentAt, webhookAwaitedUntil(inputs, viewpoint) ?? Infinity);
   const clusters = `${counts.clustersReady} of ${counted(counts.clusters ?? 0, "cluster")} ready`;
   const summed = overall(own, deliveries, `${clusters}, ${readyOf(deliveries, "deployment")}${note}`);
   // As in Fleet's own display, a running Git job hides how the deployments of the commit before are doing.
@@ -122,7 +171,7 @@ function sourceVerdict(inputs: Source, ownCauses: readonly Cause[], viewpoint: V
     ...standing,
     ...waitingOf(standing, own),
     revision,
-    changesAt,
+    changesAt: changesAt === Infinity ? undefined : changesAt,
     counts: { ...counts, ...tally("bundles", bundleCauses) },
     causes: worstFirst([...first, ...gaps, ...unready(bundleCauses)]),
     ownCauses: own,
@@ -130,7 +179,7 @@ function sourceVerdict(inputs: Source, ownCauses: readonly Cause[], viewpoint: V
   };
 }
 
-function sourceJudge(kind: Kind, label: string, causesOf: (source: Source) => Cause[]): Judge {
+function sourceJudge(kind: Kind, label: string, causesOf: (source: Source, viewpoint: Viewpoint) => Cause[]): Judge {
   return judge({
     kind,
     schema: source,
@@ -144,7 +193,7 @@ function sourceJudge(kind: Kind, label: string, causesOf: (source: Source) => Ca
       return { target, progress, bundles: bundles.entries, family, ledgers: [bundles, deployments] };
     },
     remember: ({ ledgers, family }) => remembering([...ledgers, ...family.remembered], {}),
-    verdict: (inputs, viewpoint) => sourceVerdict(inputs, causesOf(inputs), viewpoint),
+    verdict: (inputs, viewpoint) => sourceVerdict(inputs, causesOf(inputs, viewpoint), viewpoint),
   });
 }
 
