@@ -1,5 +1,5 @@
-import exactVersion from "semver/functions/valid.js";
 import satisfies from "semver/functions/satisfies.js";
+import exactVersion from "semver/functions/valid.js";
 import validRange from "semver/ranges/valid.js";
 import { isFields, sameValue } from "../../core/values.ts";
 import { digestOf } from "./digest.ts";

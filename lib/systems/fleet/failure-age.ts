@@ -30,7 +30,8 @@ export function failureAge(
   const { spec, status } = object;
   if (staged.isOld || spec.deploymentID !== spec.stagedDeploymentID) return "earlier";
   const specAt = writtenAt(raw, "f:spec");
-  const reportAt = writtenAt(raw, "f:status") || Date.parse(changedAt(findCondition(status.conditions, "Deployed")) ?? "");
+  const reportAt =
+    writtenAt(raw, "f:status") || Date.parse(changedAt(findCondition(status.conditions, "Deployed")) ?? "");
   if (reportAt > specAt) return null;
   if (reportAt < specAt) return "earlier";
   // The times are missing, or in the same second.

@@ -8,7 +8,16 @@ import { digestOf } from "./digest.ts";
 import { CLUSTER, CLUSTER_GROUP, MAPPING, NAMESPACE } from "./kinds.ts";
 import { oncePerReader } from "./once.ts";
 import { anyObject, clusterGroup } from "./schemas.ts";
-import { type Group, mappedNamespaces, mapping, partitionsOf, type Targeted, type Targeting, targetsFor, usesGroups } from "./targeting.ts";
+import {
+  type Group,
+  mappedNamespaces,
+  mapping,
+  partitionsOf,
+  type Targeted,
+  type Targeting,
+  targetsFor,
+  usesGroups,
+} from "./targeting.ts";
 
 const KINDS: readonly Kind[] = [CLUSTER, CLUSTER_GROUP, MAPPING, NAMESPACE];
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { KubeObject } from "../../core/objects.ts";
 import { flag, listOf, optional, parseObject, struct, text, textMap } from "../../core/schema.ts";
-import { labelSelector, matches, type Selector, selectorProblem, selectorText } from "../../core/selector.ts";
+import { labelSelector, matches, type Selector, selectorProblem, selectorQuery } from "../../core/selector.ts";
 import { sameValue } from "../../core/values.ts";
 import { DISPLAY_NAME } from "./kinds.ts";
 
@@ -57,7 +57,10 @@ export function describeTargets({ targets, targetRestrictions }: Targeting): str
   const wordsOf = ({ clusterName, clusterSelector, clusterGroup, clusterGroupSelector }: Criteria): string =>
     Object.entries({ clusterName, clusterSelector, clusterGroup, clusterGroupSelector })
       .filter(([, value]) => value)
-      .map(([key, value = ""]) => `${key} ${typeof value === "string" ? value : selectorText(value) || "{}"}`)
+      .map(
+        ([key, value = ""]) =>
+          `${key} ${typeof value === "string" ? value : selectorQuery(value) || JSON.stringify(value)}`,
+      )
       .join(" and ");
   return (targetRestrictions.length > 0 ? targetRestrictions : targets).map(wordsOf).filter(Boolean).join("; ");
 }
@@ -94,7 +97,9 @@ export function mappedNamespaces({ labels }: Targeting, mappings: readonly z.out
 }
 
 export function usesGroups({ targets, targetRestrictions, rolloutStrategy }: Targeting): boolean {
-  return [...targets, ...targetRestrictions, ...rolloutStrategy.partitions].some((entry) => entry.clusterGroup || entry.clusterGroupSelector);
+  return [...targets, ...targetRestrictions, ...rolloutStrategy.partitions].some(
+    (entry) => entry.clusterGroup || entry.clusterGroupSelector,
+  );
 }
 
 function fits(entry: Criteria, cluster: Labelled, group: Labelled): boolean {

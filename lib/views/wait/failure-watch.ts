@@ -22,7 +22,10 @@ export class FailureWatch {
       const before = this.#seen.get(key);
       const failure = health === "failed" ? (message ?? "") : undefined;
       const isSame = before?.failure === failure;
-      const hasArrived = reported === "unsure" && before !== undefined && (!isSame || (before.hasArrived && before.revision === revision));
+      const hasArrived =
+        reported === "unsure" &&
+        before !== undefined &&
+        (!isSame || (before.hasArrived && before.revision === revision));
       seen.set(key, { failure, revision, hasArrived });
       return hasArrived ? { ...delivery, reported: undefined } : delivery;
     });

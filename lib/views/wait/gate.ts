@@ -142,5 +142,7 @@ export function throughGate(verdict: Verdict, gate: Gate, hasShownCommit = false
   }
   const judged = milestone ? byMilestone(verdict, milestone) : verdict;
   const parts = isToldInParts(judged) ? [...(judged.ownCauses ?? []), ...judged.deliveries] : [judged];
-  return failFast && hasFailed(judged, gate) && parts.some((part) => hasFailed(part, gate)) ? { ...judged, final: true } : judged;
+  return failFast && hasFailed(judged, gate) && parts.some((part) => hasFailed(part, gate))
+    ? { ...judged, final: true }
+    : judged;
 }

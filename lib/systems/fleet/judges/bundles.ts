@@ -203,12 +203,18 @@ export const CLUSTERS_FORBIDDEN: Cause = {
 function whyNothing({ spreads }: Family): string {
   if (spreads.some(({ deployments }) => deployments.length > 0)) return "every cluster that it was deployed to is gone";
   const targets = [...new Set(spreads.flatMap(({ entry }) => (entry?.observedGeneration && entry.targets) || []))];
-  if (targets.length > 0) return `there is no BundleDeployment, since no cluster matches its targets (${targets.join("; ")})`;
+  if (targets.length > 0)
+    return `there is no BundleDeployment, since no cluster matches its targets (${targets.join("; ")})`;
   return "there is no BundleDeployment yet";
 }
 
 /** What keeps a Bundle or a source from being ready although nothing in it is unready. */
-export function gapsOf(target: KubeObject, family: Family, deliveries: readonly Delivery[], viewpoint: Viewpoint): Cause[] {
+export function gapsOf(
+  target: KubeObject,
+  family: Family,
+  deliveries: readonly Delivery[],
+  viewpoint: Viewpoint,
+): Cause[] {
   if (deliveries.length === 0)
     return [{ health: "waiting", subject: "deployments", state: "NothingDeployed", message: whyNothing(family) }];
   if (!family.checkIns) return [CLUSTERS_FORBIDDEN];
@@ -241,7 +247,9 @@ export function clusterCounts(bundles: readonly JudgedBundle[], revision: string
 /** What a verdict says of its clusters' agents. */
 export function agentsOf(family: Family, viewpoint: Viewpoint): { note: string; changesAt: number | undefined } {
   const { gone } = missingClusters(family, viewpoint);
-  const left = new Set(family.spreads.flatMap(({ deployments }) => (gone.size > 0 ? deployments : []).map(({ cluster }) => cluster)));
+  const left = new Set(
+    family.spreads.flatMap(({ deployments }) => (gone.size > 0 ? deployments : []).map(({ cluster }) => cluster)),
+  );
   const count = [...gone].filter((id) => left.has(id)).length;
   return {
     note: count > 0 ? ` (not counting ${counted(count, "deleted cluster")})` : "",

@@ -146,7 +146,11 @@ function bundleCause({ name, own, deliveries }: JudgedBundle, viewpoint: Viewpoi
 function sourceVerdict(inputs: Source, ownCauses: readonly Cause[], viewpoint: Viewpoint): Verdict | undefined {
   const { target, progress, family } = inputs;
   const { commit, version } = target.status;
-  const bundles = judgeBundles(family, viewpoint, { commit, versions: progress.spec.helm?.version, paused: progress.spec.paused });
+  const bundles = judgeBundles(family, viewpoint, {
+    commit,
+    versions: progress.spec.helm?.version,
+    paused: progress.spec.paused,
+  });
   if (viewpoint.cluster !== undefined && bundles.length === 0) return undefined;
 
   const deliveries = bundles.flatMap((bundle) => bundle.deliveries);
