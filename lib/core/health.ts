@@ -16,6 +16,7 @@ export const GLYPHS: Readonly<Record<Health, string>> = {
 interface Graded {
   readonly health: Health;
   readonly members?: readonly string[] | undefined;
+  readonly symptom?: true | undefined;
 }
 
 function rankOf(health: Health): number {
@@ -28,8 +29,9 @@ export function worstOf(items: Iterable<Pick<Graded, "health">>): Health {
   return worst;
 }
 
-/** A sorted copy: the worst first, then the most widespread, then as given. */
+/** A sorted copy: the worst first, then causes before symptoms, then the most widespread, then as given. */
 export function worstFirst<T extends Graded>(items: Iterable<T>): T[] {
   const spread = (item: T): number => item.members?.length ?? 0;
-  return [...items].sort((a, b) => rankOf(a.health) - rankOf(b.health) || spread(b) - spread(a));
+  const depth = (item: T): number => (item.symptom ? 1 : 0);
+  return [...items].sort((a, b) => rankOf(a.health) - rankOf(b.health) || depth(a) - depth(b) || spread(b) - spread(a));
 }

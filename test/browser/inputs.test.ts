@@ -17,7 +17,7 @@ import { edited } from "../support/rollout.ts";
 import { startTestSandbox } from "../support/sandbox.ts";
 import { hub, open, panel, picture, report, rowNames, search, section, textOf } from "./page.ts";
 
-const fleet = workspace("fleet-default");
+const fleet = workspace("fleet-default", nowMs);
 const tileTexts = (page) => page.locator(".tiles .tile").allInnerTexts();
 
 describe("what cannot be known is unknown, with the cause", () => {
@@ -153,8 +153,8 @@ test("several hubs share one page, which also names the one that gave no answer"
   const sandbox = await startTestSandbox();
   onTestFinished(() => sandbox.stop());
   await seed(sandbox, [
-    ...workspace("east").all(),
-    ...patched(workspace("west").all(2), "BundleDeployment/b1", troubles.failed()),
+    ...workspace("east", nowMs).all(),
+    ...patched(workspace("west", nowMs).all(2), "BundleDeployment/b1", troubles.failed()),
   ]);
   const { load } = await import("js-yaml");
   const config = load(readFileSync(sandbox.kubeconfig, "utf8"));

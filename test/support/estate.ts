@@ -56,7 +56,7 @@ function troubleAt(bundle: string, index: number, say: Say): object {
 
 /** Two GitRepos with 14 bundles between them, on clusters `edge-ams-000`, `edge-fra-001` and so on. */
 export function fleetEstate(clusters: number, say = asIs): Json[] {
-  const fleet = workspace("fleet-default");
+  const fleet = workspace("fleet-default", Date.parse(NOW));
   const names = Array.from({ length: clusters }, (_, i) => say(`edge-${REGIONS[i % 8]}-${String(i).padStart(3, "0")}`));
   const repos = Object.entries(REPOS).flatMap(([repo, bundles]) => [
     fleet.gitRepo(say(repo)),

@@ -6,8 +6,7 @@ import { compute, differences, readAll } from "./oracle.ts";
 import type { Json, Target, TestSandbox } from "./sandbox.ts";
 
 const apiVersion = "fleet.cattle.io/v1alpha1";
-/** When the agents last checked in, so that they are not silent on a real clock or an earlier one. */
-const STARTED = timestamp(Date.now());
+const STARTED_MS = Date.now();
 const kinds = ["BundleDeployment", "Bundle", "GitRepo", "HelmOp", "Cluster", "ClusterGroup"];
 export const fleetKinds: Target[] = kinds.map((kind) => ({ apiVersion, kind }));
 
@@ -21,8 +20,8 @@ export function readiness(ready: boolean, resources = 2) {
   return { status: { ready, resourceCounts } };
 }
 
-/** Builders of one workspace's objects. The upstream CRDs accept them. */
-export function workspace(namespace: string) {
+/** Builders of one workspace's objects. The upstream CRDs accept them. Its agents have checked in at `nowMs`. */
+export function workspace(namespace: string, nowMs = STARTED_MS) {
   const object = (kind: string, name: string, labels: object, spec: object, status?: object): Json => ({
     apiVersion,
     kind,
@@ -42,7 +41,7 @@ export function workspace(namespace: string) {
   const bundle = (name: string, repo = "apps") =>
     object("Bundle", name, fleetLabels({ "repo-name": repo }), {}, { maxUnavailable: 7, observedGeneration: 1 });
   const cluster = (name: string, env = "prod") =>
-    object("Cluster", name, { env }, {}, { namespace: `${namespace}-${name}`, agent: { lastSeen: STARTED } });
+    object("Cluster", name, { env }, {}, { namespace: `${namespace}-${name}`, agent: { lastSeen: timestamp(nowMs) } });
   const group = (name = "prod") => object("ClusterGroup", name, {}, { selector: { matchLabels: { env: name } } });
 
   function deployment(name: string, clusterName: string, labels: Record<string, string> = {}, resources = 2): Json {

@@ -1,7 +1,7 @@
 // The conditions in which Fleet reports trouble of its own, which its Ready condition and its counts ignore.
+import { withoutCredentials } from "../../core/credentials.ts";
 import type { Condition } from "../../core/schema.ts";
 import type { Cause } from "../../core/verdict.ts";
-import { hideInMessage } from "./secrets.ts";
 
 /** By type: the state of an object whose condition is False. */
 const FAILURES = new Map([
@@ -30,7 +30,7 @@ export function failedConditions(conditions: readonly Condition[]): Cause[] {
   return conditions.flatMap((condition): Cause[] => {
     const state = failureOf(condition);
     if (!state) return [];
-    const message = hideInMessage(condition.message || `${condition.type} is ${condition.status}`);
+    const message = withoutCredentials(condition.message || `${condition.type} is ${condition.status}`);
     return [{ health: "failed", subject: `condition ${condition.type}`, state, message, since: changedAt(condition) }];
   });
 }

@@ -1,4 +1,5 @@
 // What a parent's ledger keeps of each kind of child: all that its status and its verdict need, as plain JSON.
+import { withoutCredentials } from "../../core/credentials.ts";
 import { type Fields, type KubeObject, type Name, pathOf } from "../../core/objects.ts";
 import { findCondition, parseObject } from "../../core/schema.ts";
 import type { Cause, Standing } from "../../core/verdict.ts";
@@ -12,7 +13,6 @@ import type { Member } from "./group.ts";
 import { COMMIT, LABELS } from "./kinds.ts";
 import { oncePerObject } from "./once.ts";
 import * as schemas from "./schemas.ts";
-import { hideInMessage } from "./secrets.ts";
 import { resourcesLike, sharedWithSiblings } from "./siblings.ts";
 import type { SourceBundle } from "./source.ts";
 import { type Report, reportOf } from "./standing.ts";
@@ -115,7 +115,7 @@ export const bundleEntry: (raw: KubeObject) => BundleEntry = oncePerObject((raw)
   const failures = failedConditions(bundle.status.conditions);
   const targeting = targetingOf(raw);
   if (failure !== undefined) {
-    const message = hideInMessage(failure);
+    const message = withoutCredentials(failure);
     failures.unshift({
       health: "failed",
       subject: "condition Ready",

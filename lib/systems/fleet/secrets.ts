@@ -3,8 +3,6 @@ import { withoutCredentials } from "../../core/credentials.ts";
 import type { Fields } from "../../core/objects.ts";
 import { hidePatch } from "../../core/secret-values.ts";
 
-export { hideInMessage } from "../../core/secret-values.ts";
-
 /** Any part of a Fleet object's status without credentials and the values of Secrets. It is the very value given if it holds none. */
 export function withoutSecrets<T>(value: T, ofSecret = false): T {
   if (typeof value === "string") return withoutCredentials(value) as T;

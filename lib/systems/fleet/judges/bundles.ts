@@ -5,7 +5,7 @@ import { type KubeObject, pathOf, resourceOf } from "../../../core/objects.ts";
 import type { Reader } from "../../../core/system.ts";
 import { groupBy, sortBy, upsert } from "../../../core/values.ts";
 import { type Cause, type Counts, type Delivery, type Standing, tally } from "../../../core/verdict.ts";
-import { counted } from "../../../core/words.ts";
+import { counted, shortRevision } from "../../../core/words.ts";
 import { type Lag, lagsOf } from "../behind.ts";
 import { pendingTargets } from "../bundle.ts";
 import { isOutsideRange } from "../chart.ts";
@@ -82,7 +82,7 @@ export function unobserved(what: string, generation: number, observed: number, i
 
 function otherCommit(what: string, carried: string, wanted: string): Standing | undefined {
   if (!carried || !wanted || carried === wanted) return undefined;
-  const message = `${what} is at commit ${carried.slice(0, 12)}, and the GitRepo at ${wanted.slice(0, 12)}`;
+  const message = `${what} is at commit ${shortRevision(carried)}, and the GitRepo at ${shortRevision(wanted)}`;
   return { health: "waiting", state: "OldCommit", message, revision: carried, symptom: true };
 }
 
@@ -175,7 +175,8 @@ export function judgeBundles(family: Family, viewpoint: Viewpoint, wanted: Wante
     const { clusters = [], count = 0 } = spread.pending ?? {};
     for (let index = 0; index < count; index++) {
       const id = clusters[index] ?? "";
-      all.push(deliveryOf(siteAt(id), explained(PENDING, checkIns?.obstacles[id]), bundle));
+      const message = checkIns?.obstacles[id]?.message ?? PENDING.message;
+      all.push(deliveryOf(siteAt(id), { ...PENDING, message }, bundle));
     }
     const inView = all.filter(({ cluster, displayName }) => isInView(viewpoint, cluster, displayName));
     if (viewpoint.cluster !== undefined && inView.length === 0) return [];

@@ -5,7 +5,7 @@ import { type Judge, judge, type Viewpoint } from "../../../core/judge.ts";
 import type { Kind } from "../../../core/objects.ts";
 import { findCondition, parseObject, type Seen, struct, text } from "../../../core/schema.ts";
 import { type Cause, type Standing, tally, type Verdict } from "../../../core/verdict.ts";
-import { counted } from "../../../core/words.ts";
+import { counted, shortRevision } from "../../../core/words.ts";
 import { chartOf, isOutsideRange } from "../chart.ts";
 import { changedAt, failedConditions } from "../conditions.ts";
 import type { BundleEntry } from "../entries.ts";
@@ -73,7 +73,7 @@ function webhookAwaitedUntil({ target: { status } }: Source, { nowMs }: Viewpoin
 function announced(source: Source, viewpoint: Viewpoint): Cause[] {
   const { commit, pollingCommit, webhookCommit, lastWebhookTime } = source.target.status;
   const cause = (by: string, revision: string, since?: string): Cause => {
-    const message = `${by} commit ${revision.slice(0, 12)}, and Fleet has not begun to deploy it`;
+    const message = `${by} commit ${shortRevision(revision)}, and Fleet has not begun to deploy it`;
     return { health: "waiting", subject: "commit", state: "CommitAnnounced", message, revision, since };
   };
   const isHooked = webhookAwaitedUntil(source, viewpoint) !== undefined;

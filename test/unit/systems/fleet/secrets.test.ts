@@ -8,7 +8,7 @@ import { computed, diffOf, statusOf } from "../../../support/inspect.ts";
 import { names } from "../../../support/live-fleet.ts";
 import { edited } from "../../../support/rollout.ts";
 import { pipeline } from "./pipeline.ts";
-import { fleet } from "./support.ts";
+import { fleet, NOW_MS } from "./support.ts";
 
 const VALUE = "aHVudGVyMg";
 const patch = JSON.stringify({ data: { password: VALUE, old: null } });
@@ -84,7 +84,7 @@ const hub = (clusters) =>
     .map((object) => (object.kind === "BundleDeployment" ? edited(object, drifted(patch)) : object));
 
 test("status and diff name the key and not the value", async () => {
-  for (const output of [await statusOf(hub(2)), await diffOf(hub(2))]) {
+  for (const output of [await statusOf(hub(2), { at: NOW_MS }), await diffOf(hub(2))]) {
     expect(JSON.stringify(output)).toContain("password");
     expect(JSON.stringify(output)).not.toContain(VALUE);
   }

@@ -8,7 +8,7 @@ import { workspace } from "../../../support/live-fleet.ts";
 import type { Json } from "../../../support/sandbox.ts";
 
 export const NOW_MS = Date.parse("2026-05-04T12:00:00Z");
-export const fleet = workspace("ws");
+export const fleet = workspace("ws", NOW_MS);
 
 export const ago = (minutes: number) => timestamp(NOW_MS - minutes * 60_000);
 

@@ -7,7 +7,7 @@ import { fleetStatus } from "../../../../lib/systems/fleet/index.ts";
 import { names, workspace } from "../../../support/live-fleet.ts";
 import { edited, TERMINATING } from "../../../support/rollout.ts";
 import { managed, pipeline } from "./pipeline.ts";
-import { fleet, refusing, verdictOf } from "./support.ts";
+import { fleet, NOW_MS, refusing, verdictOf } from "./support.ts";
 
 const labelled = (object, labels) => edited(object, { metadata: { labels } });
 const rolloutStrategy = { partitions: [{ name: "first", clusterGroup: "canary" }] };
@@ -15,7 +15,7 @@ const partitioned = (spec) => managed(edited(fleet.bundle("web"), { spec: { roll
 const all = { clusterSelector: {} };
 const env = (value) => ({ clusterSelector: { matchLabels: { env: value } } });
 
-const far = workspace("far");
+const far = workspace("far", NOW_MS);
 const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: "far", labels: { shared: "yes" } } };
 const mapping = {
   apiVersion: "fleet.cattle.io/v1alpha1",

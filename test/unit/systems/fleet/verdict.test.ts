@@ -140,7 +140,7 @@ describe("health, state and the word for wait", () => {
     ],
   ])("%s: %s", async (expected, _, objects) => {
     for (const brief of [false, true]) {
-      const { health, state, reason } = await verdictOf(objects, { brief });
+      const { health, state, reason } = await verdictOf([...objects, c0], { brief });
       expect([health, state, reason].filter(Boolean).join(" ")).toBe(expected);
     }
   });
@@ -168,12 +168,16 @@ describe("a silent agent", () => {
     expect((await verdictOf(objects, { silentAfterMs: 60_000 })).health).toBe("unknown");
   });
 
-  test("goes unnoticed, with a word on that, by a user who may not list Clusters", async () => {
-    expect(await verdictOf([repo, bundle, ready, seen("c0", 46)], {}, ["Cluster"])).toMatchObject({
-      health: "ready",
-      message: expect.stringContaining("without permission to list Clusters"),
-    });
-  });
+  test.each([repo, helmOp("1.2.3"), bundle])(
+    "cannot be ruled out for a $kind without the right to list Clusters",
+    async (target) => {
+      expect(await verdictOf([target, bundle, ready, c0], {}, ["Cluster"])).toMatchObject({
+        health: "unknown",
+        final: true,
+        message: expect.stringContaining("Add the permission to get, list and watch clusters.fleet.cattle.io"),
+      });
+    },
+  );
 });
 
 test("a GitRepo counts its clusters, and tells of each delivery", async () => {

@@ -63,6 +63,7 @@ test("a commit label and a HelmOp's Bundle reach their source", async () => {
   const { change, told } = await pipeline([
     repo,
     web,
+    c0,
     fleet.deployment("web", "c0"),
     chart,
     managed(copy),

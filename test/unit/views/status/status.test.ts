@@ -5,7 +5,7 @@ import { condition, hub, stage } from "../../../support/kubefleet.ts";
 import { names, workspace } from "../../../support/live-fleet.ts";
 import { edited } from "../../../support/rollout.ts";
 
-const fleet = workspace("ws");
+const fleet = workspace("ws", nowMs);
 const find = async (objects, kind, options?) => (await statusOf(objects, options)).find((item) => item.kind === kind);
 
 describe("Fleet", () => {

@@ -57,7 +57,7 @@ describe("by cause", () => {
   test("silent agents are one cause, though repo, group and cluster all report them", async () => {
     const silent = (all, name, minutes) =>
       patched(all, `Cluster/${name}`, { status: { agent: { lastSeen: minutesAgo(minutes) } } });
-    const found = groupByCause(await statusOf(silent(silent(workspace("ws").all(3, 2), "c0", 50), "c1", 500)));
+    const found = groupByCause(await statusOf(silent(silent(workspace("ws", nowMs).all(3, 2), "c0", 50), "c1", 500)));
     expect(found).toMatchObject([{ state: "Offline", clusters: ["ws/c0", "ws/c1"], bundles: ["ws/b0", "ws/b1"] }]);
   });
 
@@ -105,7 +105,7 @@ test("another system's Cluster is a kind of its own", async () => {
   };
   const systems = [...createSystems(), { name: "capi", parts: [], judges: [judge] }];
   const given = [
-    ...workspace("ws").all(1, 1),
+    ...workspace("ws", nowMs).all(1, 1),
     { apiVersion: `${kind.group}/v1`, kind: "Cluster", metadata: { namespace: "ws", name: "c0" } },
   ];
   const kinds = systems.flatMap(kindsOf);
