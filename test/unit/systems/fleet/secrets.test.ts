@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
-import { hideInMessage, withoutSecrets } from "../../../../lib/systems/fleet/secrets.ts";
+import { hideInMessage } from "../../../../lib/core/secret-values.ts";
+import { withoutSecrets } from "../../../../lib/systems/fleet/secrets.ts";
 import { runCli, tempFile } from "../../../support/cli.ts";
 import { list } from "../../../support/estate.ts";
 import { computed, diffOf, statusOf } from "../../../support/inspect.ts";

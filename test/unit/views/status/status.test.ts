@@ -57,7 +57,7 @@ describe("Fleet", () => {
   test("targets without a deployment are pending, named or not", async () => {
     const summary = { nonReadyResources: [{ name: "ws/c1", bundleState: "Pending" }] };
     const bundle = edited(fleet.bundle("web"), { status: { partitions: [{ count: 4, summary }] } });
-    expect(await find([bundle, fleet.deployment("web", "c0")], "Bundle")).toMatchObject({
+    expect(await find([bundle, fleet.cluster("c0"), fleet.deployment("web", "c0")], "Bundle")).toMatchObject({
       message: "1 of 4 clusters ready",
       causes: [{ subject: "cluster ws/c1", state: "Pending" }, { subject: "2 unnamed clusters" }],
     });
