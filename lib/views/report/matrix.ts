@@ -25,6 +25,8 @@ function deliveriesIn(items: readonly Assessment[], clusters: ReadonlyMap<string
     for (const delivery of item.deliveries ?? []) {
       // Of a cluster that lists what it runs, a delivery without a bundle is its own trouble, told again by a group.
       if (!delivery.cluster || (!delivery.bundle && clusters.get(delivery.cluster)?.deliveries)) continue;
+      // What is one of a set has its cell in the set's column.
+      if (!delivery.bundle && item.toldBy) continue;
       const cells = upsert(found, delivery.cluster, () => new Map());
       const column = delivery.bundle ?? pathOf(item);
       const other = cells.get(column);

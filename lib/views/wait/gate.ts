@@ -18,8 +18,10 @@ export interface Gate {
   readonly milestone?: string | undefined;
 }
 
+/** What has several sources lists a revision for each, and a digest follows its tag and algorithm. */
 export function carries({ revision }: Pick<Standing, "revision">, commit: string): boolean {
-  return revision?.toLowerCase().startsWith(commit) ?? false;
+  const all = revision?.toLowerCase().split(", ") ?? [];
+  return all.some((one) => one.startsWith(commit, one.lastIndexOf(":") + 1));
 }
 
 /** What is waited for may be the very thing that mends an earlier failure. In doubt, the wait goes on. */
@@ -105,6 +107,13 @@ function byClusters(verdict: Verdict & { readonly deliveries: readonly Delivery[
   return { ...narrowed, message, counts, final: verdict.final || (failFast && isHopeless) || undefined };
 }
 
+/** Of a ready object that reaches no clusters, but applies or holds one commit. */
+function byOwnCommit(verdict: Verdict, commit: string): Verdict {
+  if (carries(verdict, commit)) return verdict;
+  const message = `it is at ${verdict.revision}, not ${commit}`;
+  return { ...verdict, health: "waiting", state: "CommitPending", reason: undefined, message, since: undefined };
+}
+
 function byMilestone(verdict: Verdict, milestone: string): Verdict {
   const { milestones } = verdict;
   // Until the object has begun, it may not know its own way.
@@ -137,6 +146,8 @@ export function throughGate(verdict: Verdict, gate: Gate, hasShownCommit = false
   }
   if (commit || selector || minReady) {
     if (isToldInParts(verdict)) return byClusters(verdict, gate);
+    const isAtCommit = commit && !selector && !minReady && /[\da-f]{40}$/.test(verdict.revision ?? "");
+    if (!isUnready(verdict) && isAtCommit) return byOwnCommit(verdict, commit);
     if (!isUnready(verdict))
       throw new UserError("reaches no clusters, so --commit, -l and --min-ready do not apply to it.");
   }
