@@ -6,8 +6,10 @@ import { runCli, spawnCli, tempFolder } from "../support/cli.ts";
 
 /** What each scene must come to show, in this order. */
 const story = [
-  /GitRepo shop .* 0\/8/,
+  /GitRepo shop .* 0\/4/,
   /ClusterGroup prod .* 4\/4/,
+  /Bundle shop-checkout .* 0\/4, WaitApplied/,
+  /Bundle shop-checkout .* 4\/4/,
   /Cluster eu-west .* Modified/,
   /GitRepo shop .* 8\/8/,
   /HostedCluster payments .* 4\.21\.1 Partial/,

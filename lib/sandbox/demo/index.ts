@@ -16,6 +16,7 @@ import { hubPage } from "../../views/report/hub.ts";
 import { writeReport } from "../../views/report/index.ts";
 import { survey } from "../../views/status/survey.ts";
 import { controlPlaneUpgrade, releases } from "./scenes/control-plane-upgrade.ts";
+import { fleetCanary } from "./scenes/fleet-canary.ts";
 import { fleetDrift } from "./scenes/fleet-drift.ts";
 import { fleetFault } from "./scenes/fleet-fault.ts";
 import { fleetRollout } from "./scenes/fleet-rollout.ts";
@@ -26,7 +27,16 @@ import { takeover } from "./scenes/takeover.ts";
 import { Stage } from "./stage.ts";
 import { bestVenue, memoryVenue, type Say } from "./venue.ts";
 
-const story = [fleetRollout, fleetDrift, takeover, controlPlaneUpgrade, stagedRun, rolloutGate, fleetFault];
+const story = [
+  fleetRollout,
+  fleetCanary,
+  fleetDrift,
+  takeover,
+  controlPlaneUpgrade,
+  stagedRun,
+  rolloutGate,
+  fleetFault,
+];
 
 export interface DemoOptions {
   readonly inMemory: boolean;

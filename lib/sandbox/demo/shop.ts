@@ -2,12 +2,12 @@
 import type { Fields, KubeObject } from "../../core/objects.ts";
 import { conditions, findCondition, struct, text } from "../../core/schema.ts";
 import { timestamp } from "../../core/values.ts";
+import { COMMIT, LABELS } from "../../systems/fleet/kinds.ts";
 import type { View } from "./stage.ts";
 
 const apiVersion = "fleet.cattle.io/v1alpha1";
 const namespace = "fleet-default";
-const repoLabel = { "fleet.cattle.io/repo-name": "shop" };
-const deploymentID = "s-4f1c";
+const FIRST_COMMIT = "4f1c09b7d2e85a36c1f0e94b7a2d58c3e6f1b0a9";
 
 export const clusterNames = ["ap-south", "eu-north", "eu-west", "us-east"];
 export const bundleNames = ["web", "checkout"];
@@ -17,7 +17,7 @@ export const gitRepo: KubeObject = {
   kind: "GitRepo",
   metadata: { namespace, name: "shop" },
   spec: { repo: "https://git.example/shop.git" },
-  status: { gitJobStatus: "Current" },
+  status: { gitJobStatus: "Current", commit: FIRST_COMMIT, observedGeneration: 1 },
 };
 
 export const clusterGroup: KubeObject = {
@@ -31,34 +31,40 @@ export function cluster(name: string): KubeObject {
   return {
     apiVersion,
     kind: "Cluster",
-    metadata: { namespace, name, labels: { env: "prod" } },
+    metadata: { namespace, name, labels: { env: "prod", region: name.slice(0, 2) } },
     spec: {},
     status: { namespace: `cluster-${name}`, agent: { lastSeen: timestamp(Date.now()) } },
   };
 }
 
-export function bundle(name: string): KubeObject {
-  return { apiVersion, kind: "Bundle", metadata: { namespace, name: `shop-${name}`, labels: repoLabel }, spec: {} };
+/** The bundle as `fleet apply` makes it from a commit. Europe is the canary, one cluster at a time. */
+export function bundle(name: string, commit = FIRST_COMMIT): KubeObject {
+  const partitions = [
+    { name: "canary", clusterSelector: { matchLabels: { region: "eu" } }, maxUnavailable: 1 },
+    { name: "rest", clusterSelector: { matchExpressions: [{ key: "region", operator: "NotIn", values: ["eu"] }] } },
+  ];
+  return {
+    apiVersion,
+    kind: "Bundle",
+    metadata: { namespace, name: `shop-${name}`, labels: { [LABELS.gitRepo]: "shop", [COMMIT]: commit } },
+    spec: {
+      resources: [{ name: `${name}.yaml`, content: `# ${name} at ${commit}` }],
+      targets: [{ clusterSelector: { matchLabels: { env: "prod" } } }],
+      rolloutStrategy: { partitions },
+    },
+  };
 }
 
-/** As Fleet creates it, before the cluster's agent has reported. */
+/** Only its name: Fleet makes the object. */
 export function bundleDeployment(name: string, clusterName: string): KubeObject {
-  const labels = {
-    ...repoLabel,
-    "fleet.cattle.io/bundle-name": `shop-${name}`,
-    "fleet.cattle.io/bundle-namespace": namespace,
-    "fleet.cattle.io/cluster": clusterName,
-    "fleet.cattle.io/cluster-namespace": namespace,
-  };
   return {
     apiVersion,
     kind: "BundleDeployment",
-    metadata: { namespace: `cluster-${clusterName}`, name: `shop-${name}`, labels },
-    spec: { deploymentID, stagedDeploymentID: deploymentID },
+    metadata: { namespace: `cluster-${clusterName}`, name: `shop-${name}` },
   };
 }
 
-interface Trouble {
+export interface Trouble {
   /** How the bundle's Deployment differs from Git. */
   readonly drift?: string;
   /** Why it is not ready. */
@@ -66,7 +72,7 @@ interface Trouble {
 }
 
 /** An agent's report of a bundle that it has applied. */
-export function agentReport(name: string, { drift, fault }: Trouble = {}): Fields {
+export function agentReport(name: string, deploymentID: string, { drift, fault }: Trouble): Fields {
   const deployment = { apiVersion: "apps/v1", kind: "Deployment", namespace: "shop", name };
   return {
     appliedDeploymentID: deploymentID,

@@ -5,7 +5,7 @@ import pc from "picocolors";
 import { MemoryCluster } from "../../adapters/memory/cluster.ts";
 import { UserError } from "../../core/errors.ts";
 import { describe, type Fields, groupOf, type Kind, type KubeObject, refOf } from "../../core/objects.ts";
-import type { Cluster } from "../../engine/ports.ts";
+import { type Cluster, failedWith } from "../../engine/ports.ts";
 import { type PolicyVersion, servedPolicyVersion } from "../../engine/takeover/hold.ts";
 
 export interface Scene {
@@ -79,8 +79,21 @@ export class Stage {
     return this.cluster.patch(kindOf(object), object.metadata, { status }, "status");
   }
 
+  /** A delete names the version that was read, and Rollcall may have written to the object since. */
   async delete(object: KubeObject): Promise<void> {
-    await this.cluster.delete(kindOf(object), await this.read(object));
+    for (const deadline = Date.now() + SHOW_TIMEOUT_MS; ; ) {
+      try {
+        return await this.cluster.delete(kindOf(object), await this.read(object));
+      } catch (error) {
+        if (!failedWith(error, "Conflict") || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  async list(kind: Kind, matchLabels: Record<string, string>): Promise<KubeObject[]> {
+    const objects: KubeObject[] = [];
+    await this.cluster.list(kind, { selector: { matchLabels } }, (object) => objects.push(object));
+    return objects;
   }
 
   /** Reads an object from the cluster, once it exists and is as wanted. */
