@@ -24,3 +24,8 @@ export function revisionWords(revisions: readonly string[], { whole = false } = 
   const shown = whole ? revisions : revisions.map(shortRevision);
   return `${revisions.every(isCommit) ? "commit" : "revision"} ${someOf(shown, whole ? Infinity : 3)}`;
 }
+
+/** At most `length` characters, with a mark where it was cut. */
+export function cutText(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}

@@ -1,35 +1,32 @@
 import { PublishCommand, SNSClient } from "@aws-sdk/client-sns";
 import { digestOf } from "../../engine/digest.ts";
-import { subjectKey } from "../../engine/journal/entry.ts";
-import type { Sink } from "../../engine/ports.ts";
-import { eventBody } from "../notify/event.ts";
+import type { Channel } from "../notify/event.ts";
 import { clientConfig } from "./client-config.ts";
 import { awsError } from "./errors.ts";
 
-/** Only a FIFO topic passes an object's events on in order. The attributes are there for filter policies. */
-export function createSnsSink(topicArn: string): Sink {
+/** Only a FIFO topic passes a stream's events on in order. */
+export function snsChannel(topicArn: string): Channel {
   const [, , , region = "", , topic = ""] = topicArn.split(":");
   const client = new SNSClient({ ...clientConfig(), region });
   const name = `SNS topic ${topic}`;
   return {
     name,
-    async send(entry, abortSignal) {
-      const { kind, health, event } = entry;
-      const attributes = Object.entries({ kind, health, event });
+    async publish({ id, body, stream, attributes }, abortSignal) {
       const command = new PublishCommand({
         TopicArn: topicArn,
-        Message: eventBody(entry),
+        Message: body,
         MessageAttributes: Object.fromEntries(
-          attributes.map(([key, StringValue]) => [key, { DataType: "String", StringValue }]),
+          Object.entries(attributes).map(([key, StringValue]) => [key, { DataType: "String", StringValue }]),
         ),
         ...(topic.endsWith(".fifo") && {
-          MessageGroupId: digestOf(`${entry.hub} ${subjectKey(entry)}`),
-          MessageDeduplicationId: entry.id,
+          MessageGroupId: digestOf(stream),
+          MessageDeduplicationId: id,
         }),
       });
-      await client.send(command, { abortSignal }).catch((error) => {
+      const { MessageId } = await client.send(command, { abortSignal }).catch((error) => {
         throw awsError(`publish to ${name}`, error);
       });
+      return `${name} took message ${MessageId}`;
     },
   };
 }

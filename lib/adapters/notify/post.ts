@@ -2,7 +2,7 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { unescape as percentDecoded } from "node:querystring";
 import { withoutCredentials } from "../../core/credentials.ts";
-import { cut } from "../../engine/journal/entry.ts";
+import { cutText } from "../../core/words.ts";
 import { SinkError } from "../../engine/ports.ts";
 import { HttpClient, retryAfterMs } from "../network/http.ts";
 
@@ -35,33 +35,52 @@ function withoutUrl(text: string, { username, password, pathname, search }: URL)
     .reduce((rest, secret) => rest.replaceAll(secret, "…"), text);
 }
 
-/** Reads the start of the answer's body, for the error to quote. */
-async function failureOf(url: URL, response: IncomingMessage): Promise<SinkError> {
-  const { statusCode = 0, headers } = response;
-  const body = withoutCredentials(withoutUrl(await startOfBody(response), url));
-  const words = cut(body.replace(/[\s\p{C}]+/gu, " ").trim(), SHOWN_LENGTH);
-  const detail = statusCode >= 300 && statusCode < 400 ? ", and redirects are not followed" : words && `: ${words}`;
-  return new SinkError(
-    `${url.host} answered ${statusCode}${detail}`,
-    retryAfterMs(headers),
-    !OUTAGES.includes(statusCode),
-  );
+/** The sink has answered, but not with a 2xx. */
+export class BadAnswer extends SinkError {
+  constructor(
+    message: string,
+    readonly status: number,
+    retryAfterMs: number | undefined,
+  ) {
+    super(message, retryAfterMs, !OUTAGES.includes(status));
+  }
 }
 
-/** Resolves on any 2xx, and otherwise rejects with a SinkError. */
-export type Post = (body: string, headers: OutgoingHttpHeaders, signal: AbortSignal) => Promise<void>;
+/** `slack.example.com answered 400: invalid_blocks` */
+async function answerOf(url: URL, response: IncomingMessage): Promise<string> {
+  const { statusCode = 0 } = response;
+  const body = withoutCredentials(withoutUrl(await startOfBody(response), url));
+  const words = cutText(body.replace(/[\s\p{C}]+/gu, " ").trim(), SHOWN_LENGTH);
+  const detail = statusCode >= 300 && statusCode < 400 ? ", and redirects are not followed" : words && `: ${words}`;
+  return `${url.host} answered ${statusCode}${detail}`;
+}
 
-export function poster(url: URL, timeoutMs = 10_000): Post {
+/** Resolves to the answer, in words, on any 2xx, and otherwise rejects with a SinkError. */
+export type Post = (body: string, headers: OutgoingHttpHeaders, signal: AbortSignal) => Promise<string>;
+
+export interface PostOptions {
+  readonly timeoutMs?: number | undefined;
+  /** The URL's user name is no login, and is sent in the body if at all. */
+  readonly anonymous?: boolean | undefined;
+  /** Wait for the body of a 2xx too, which otherwise counts as soon as its status is there. */
+  readonly quotesSuccess?: boolean | undefined;
+}
+
+export function poster(url: URL, { timeoutMs = 10_000, anonymous, quotesSuccess }: PostOptions = {}): Post {
   const client = new HttpClient(url);
+  const target = anonymous ? new URL(url.origin + url.pathname + url.search) : url;
   return async (body, headers, signal) => {
-    const response = await client.send(url, { method: "POST", headers, body, timeoutMs, signal }).catch((error) => {
+    const response = await client.send(target, { method: "POST", headers, body, timeoutMs, signal }).catch((error) => {
       const { code = "the connection failed" } = error as NodeJS.ErrnoException;
       const isLate = code === "ETIMEDOUT" || code === "ABORT_ERR";
       const what = isLate ? `did not answer within ${timeoutMs / 1000} s` : `cannot be reached (${code})`;
       throw new SinkError(`${url.host} ${what}`);
     });
     const { statusCode = 0 } = response;
-    if (statusCode < 200 || statusCode >= 300) throw await failureOf(url, response);
+    const isTaken = statusCode >= 200 && statusCode < 300;
+    if (!isTaken) throw new BadAnswer(await answerOf(url, response), statusCode, retryAfterMs(response.headers));
+    if (quotesSuccess) return answerOf(url, response);
     response.resume();
+    return `${url.host} answered ${statusCode}`;
   };
 }

@@ -1,6 +1,8 @@
 // From a setting to the sink that it names: a URL, or an SNS topic's ARN. A URL may be a secret, so no error quotes it.
 import { UserError } from "../../core/errors.ts";
 import type { Sink } from "../../engine/ports.ts";
+import { type Channel, entryEvent } from "./event.ts";
+import type { PostOptions } from "./post.ts";
 
 export const TOPIC_ARN = /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]{1,256}(\.fifo)?$/;
 export const SECRET_ARN = /^arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@-]+$/;
@@ -16,8 +18,18 @@ export function sinkName(destination: string): string {
   return TOPIC_ARN.test(destination) ? destination : webhookUrl(destination).host;
 }
 
-export async function openSink(destination: string, secret?: string): Promise<Sink> {
+export async function openChannel(destination: string, secret?: string, options?: PostOptions): Promise<Channel> {
   const text = destination.trim();
-  if (TOPIC_ARN.test(text)) return (await import("../aws/sns-sink.ts")).createSnsSink(text);
-  return (await import("./webhook.ts")).createWebhookSink({ url: webhookUrl(text), secret: secret || undefined });
+  if (TOPIC_ARN.test(text)) return (await import("../aws/sns-sink.ts")).snsChannel(text);
+  return (await import("./webhook.ts")).webhookChannel({
+    ...options,
+    url: webhookUrl(text),
+    secret: secret || undefined,
+  });
+}
+
+/** Where the journal's entries go. */
+export async function openSink(destination: string, secret?: string, options?: PostOptions): Promise<Sink> {
+  const { name, publish } = await openChannel(destination, secret, options);
+  return { name, send: async (entry, signal) => void (await publish(entryEvent(entry), signal)) };
 }

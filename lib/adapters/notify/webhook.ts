@@ -1,15 +1,13 @@
-// The journal's entries as CloudEvents, by POST.
+// CloudEvents by POST.
 import { Webhook } from "standardwebhooks";
 import { UserError } from "../../core/errors.ts";
-import type { Sink } from "../../engine/ports.ts";
-import { eventBody } from "./event.ts";
-import { poster } from "./post.ts";
+import type { Channel } from "./event.ts";
+import { type PostOptions, poster } from "./post.ts";
 
-export interface WebhookOptions {
+export interface WebhookOptions extends PostOptions {
   readonly url: URL;
   /** `whsec_` and base64, as Standard Webhooks has it. */
   readonly secret?: string | undefined;
-  readonly timeoutMs?: number;
 }
 
 function signerFor(secret: string): Webhook {
@@ -29,15 +27,14 @@ function signatureHeaders(signer: Webhook, id: string, body: string): Record<str
   };
 }
 
-export async function createWebhookSink({ url, secret, timeoutMs }: WebhookOptions): Promise<Sink> {
+export function webhookChannel({ url, secret, ...options }: WebhookOptions): Channel {
   const signer = secret === undefined ? undefined : signerFor(secret);
-  const post = poster(url, timeoutMs);
+  const post = poster(url, options);
   return {
     name: url.host,
-    async send(entry, signal) {
-      const body = eventBody(entry);
-      const signature = signer && signatureHeaders(signer, entry.id, body);
-      await post(body, { "content-type": "application/cloudevents+json; charset=utf-8", ...signature }, signal);
+    publish({ id, body }, signal) {
+      const signature = signer && signatureHeaders(signer, id, body);
+      return post(body, { "content-type": "application/cloudevents+json; charset=utf-8", ...signature }, signal);
     },
   };
 }

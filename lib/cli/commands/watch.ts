@@ -24,7 +24,7 @@ async function watcher(connections: SqsConnections, flags: WatchFlags): Promise<
   const { createSqsQueue } = await import("../../adapters/aws/sqs-queue.ts");
   const { watcherIsReady } = await import("../../process/readiness.ts");
   const { runWatcher } = await import("../../engine/watcher/watcher.ts");
-  const journal = { ...(await keeperSettings(flags)), onRoll: connections.metrics?.onRoll };
+  const journal = { ...(await keeperSettings(flags)), hub: flags.clusterName, onRoll: connections.metrics?.onRoll };
   const holder = processHolder();
   const queue = createSqsQueue({ client: connections.sqs, prefix: connections.prefix, clock });
   return {

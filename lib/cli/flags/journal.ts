@@ -2,8 +2,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import parseDuration from "parse-duration";
 import type { KeeperSettings } from "../../engine/journal/keeper.ts";
+import { type AlertFlags, holdsOf, openAlertSinks, withAlertFlags } from "./alerts.ts";
 
-export interface KeeperFlags {
+export interface KeeperFlags extends AlertFlags {
   readonly retain?: number;
   readonly notify?: string;
 }
@@ -16,7 +17,7 @@ function retention(text: string): number {
 }
 
 export function withKeeperFlags(command: Command): Command {
-  return command
+  return withAlertFlags(command)
     .addOption(
       new Option(
         "--retain <duration>",
@@ -30,8 +31,10 @@ export function withKeeperFlags(command: Command): Command {
     );
 }
 
-export async function keeperSettings({ retain, notify }: KeeperFlags): Promise<KeeperSettings> {
-  if (!notify) return { retainMs: retain };
+export async function keeperSettings(flags: KeeperFlags): Promise<KeeperSettings> {
+  const { retain, notify } = flags;
+  const settings = { retainMs: retain, incidents: { ...holdsOf(flags), sinks: await openAlertSinks(flags) } };
+  if (!notify) return settings;
   const { openSink } = await import("../../adapters/notify/sink.ts");
-  return { retainMs: retain, sink: await openSink(notify, process.env.ROLLCALL_NOTIFY_SECRET) };
+  return { ...settings, sink: await openSink(notify, process.env.ROLLCALL_NOTIFY_SECRET) };
 }

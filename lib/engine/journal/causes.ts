@@ -66,8 +66,7 @@ function ofCause(cause: Cause, membersAreClusters: boolean): FlatCause {
   return flat(cause, keyOf(cause, text), `${subject}: ${lineOf(cause)}`, membersAreClusters ? members : []);
 }
 
-/** The worst first, then the most widespread. Empty exactly if the verdict is ready. */
-export function causesOf(verdict: Verdict): FlatCause[] {
+function flatten(verdict: Verdict): FlatCause[] {
   if (verdict.health === "ready") return [];
   const { deliveries, ownCauses = [], counts } = verdict;
   const ofClusters = !deliveries && counts.clusters !== undefined;
@@ -81,4 +80,14 @@ export function causesOf(verdict: Verdict): FlatCause[] {
     return { cause: { ...(same[0] as FlatCause), clusters }, health: (same[0] as FlatCause).health, members: clusters };
   });
   return worstFirst(sortBy(merged, ({ cause }) => cause.key)).map(({ cause }) => cause);
+}
+
+/** A pass asks several times about one verdict. */
+const flattened = new WeakMap<Verdict, readonly FlatCause[]>();
+
+/** The worst first, then the most widespread. Empty exactly if the verdict is ready. */
+export function causesOf(verdict: Verdict): readonly FlatCause[] {
+  const causes = flattened.get(verdict) ?? flatten(verdict);
+  flattened.set(verdict, causes);
+  return causes;
 }

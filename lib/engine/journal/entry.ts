@@ -4,6 +4,7 @@ import { withoutCredentials } from "../../core/credentials.ts";
 import { HEALTHS } from "../../core/health.ts";
 import { groupKindOf, keyOf, type Ref } from "../../core/objects.ts";
 import type { Counts } from "../../core/verdict.ts";
+import { cutText } from "../../core/words.ts";
 
 /** The shares of its clusters, in percent, at which the rollout of a revision gets an entry. */
 export const MILESTONES = [50, 95, 100] as const;
@@ -111,12 +112,8 @@ export function notReadyClusters({ clusters = 0, clustersReady = clusters }: Cou
   return clusters - clustersReady;
 }
 
-export function cut(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
-
 /** Earlier releases stored messages with the credentials in them, so every entry is cleaned when it is read. */
 export function cleanEntry<T extends JournalEntry>(entry: T): T {
-  const clean = (text: string): string => cut(withoutCredentials(text), MAX_TEXT_LENGTH);
+  const clean = (text: string): string => cutText(withoutCredentials(text), MAX_TEXT_LENGTH);
   return { ...entry, message: clean(entry.message), ...(entry.cause && { cause: clean(entry.cause) }) };
 }

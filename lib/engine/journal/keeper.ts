@@ -3,13 +3,17 @@
 
 import { groupKindOf, refTo } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
+import { sameValue } from "../../core/values.ts";
+import type { Observed } from "../incidents/outbreaks.ts";
+import { expireIncidents } from "../incidents/record.ts";
+import { type IncidentSettings, IncidentTracker } from "../incidents/tracker.ts";
 import { Outages } from "../outages.ts";
 import type { Sink } from "../ports.ts";
 import type { Outbox } from "../watcher/outbox.ts";
 import type { Pulse } from "../watcher/pulse.ts";
 import type { Router } from "../watcher/router.ts";
 import { type Subject, subjectKey } from "./entry.ts";
-import { expireEntries, settleRetention } from "./expiry.ts";
+import { expireEntries, readRetention, settleRetention } from "./expiry.ts";
 import { type Head, loadHead, MARKS, saveHead, subjectSchema } from "./layout.ts";
 import { CLOCK_TOLERANCE_MS } from "./next.ts";
 import { Notifier, type NotifierOptions } from "./notifier.ts";
@@ -30,6 +34,9 @@ export interface KeeperSettings {
   /** Replaces the retention that the store remembers. Infinity keeps every entry. */
   readonly retainMs?: number | undefined;
   readonly sink?: Sink | undefined;
+  /** The cluster's name. Without it, no incidents are kept. */
+  readonly hub?: string | undefined;
+  readonly incidents?: IncidentSettings | undefined;
   /** Given the roll once it is loaded, and undefined when this watcher stops being the active one. */
   onRoll?(roll: Roll | undefined): void;
 }
@@ -37,6 +44,8 @@ export interface KeeperSettings {
 interface KeeperOptions extends KeeperSettings, NotifierOptions {
   readonly namespace?: string | undefined;
   readonly pulse: Pulse;
+  /** Why a system's changes are not getting through, by its name. */
+  problems?(): Readonly<Record<string, string>>;
 }
 
 interface Followed {
@@ -46,6 +55,7 @@ interface Followed {
 }
 
 export class JournalKeeper implements Roll {
+  readonly incidents: IncidentTracker | undefined;
   readonly #notifier: Notifier;
   readonly #outages: Outages;
   /** By `groupKindOf`. */
@@ -59,6 +69,18 @@ export class JournalKeeper implements Roll {
   constructor(private readonly options: KeeperOptions) {
     this.#notifier = new Notifier(options);
     this.#outages = new Outages("the journal", options.report);
+    const { hub } = options;
+    this.incidents =
+      hub === undefined
+        ? undefined
+        : new IncidentTracker({
+            ...options,
+            ...options.incidents,
+            hub,
+            objects: () => this.#observed(),
+            problems: () => options.problems?.() ?? {},
+            systemOf: (object) => this.#followed.get(groupKindOf(object))?.system.name,
+          });
   }
 
   *objects(): Iterable<Present> {
@@ -72,6 +94,7 @@ export class JournalKeeper implements Roll {
   /** Told each time that a system's targets have been listed. */
   follow(followed: Followed): void {
     for (const { kind } of followed.system.judges) this.#followed.set(groupKindOf(kind), followed);
+    this.incidents?.listed(followed.system.name);
     for (const object of this.#present.values()) {
       if (this.#followed.get(groupKindOf(object)) === followed) this.#checkOn(object);
     }
@@ -83,7 +106,14 @@ export class JournalKeeper implements Roll {
     signal.addEventListener("abort", () => this.options.onRoll?.(undefined));
     const poll = this.options.pulse.paced(() => this.#poll());
     await Promise.all([
-      this.#repeat("marks", POLL_MS, () => this.#tick().then(poll)),
+      this.#repeat("marks", POLL_MS, async () => {
+        await this.#tick();
+        await poll();
+        await this.incidents?.tick();
+      }),
+      ...(this.incidents?.outlets ?? []).map((outlet) =>
+        this.#repeat(`alerts to ${outlet.id}`, DELIVERY_MS, () => outlet.round(DELIVERY_MS)),
+      ),
       this.#repeat("events", DELIVERY_MS, () => this.#notifier.round(DELIVERY_MS)),
       this.#repeat("expiry", HOUSEKEEPING_MS, () => this.#expire()),
       // The first waits until the targets have been listed.
@@ -106,6 +136,7 @@ export class JournalKeeper implements Roll {
     if (!this.#isRetentionSettled) await settleRetention(store, retainMs, report);
     this.#isRetentionSettled = true;
     await expireEntries(store, clock.now(), report, signal);
+    await expireIncidents(store, clock.now() - ((await readRetention(store)) ?? Infinity), signal);
   }
 
   async #takeCensus(): Promise<void> {
@@ -167,11 +198,19 @@ export class JournalKeeper implements Roll {
     }
     this.#present = new Map();
     this.#holding.clear();
+    this.incidents?.forget();
     for (const head of heads) this.#learn(subjectKey(head.entry), head);
     if (!signal.aborted) onRoll?.(this);
   }
 
+  *#observed(): Iterable<Observed> {
+    for (const { group, kind, namespace, name, facts } of this.objects()) {
+      if (facts) yield { subject: { group, kind, namespace, name }, facts };
+    }
+  }
+
   #learn(key: string, head: Head | undefined): void {
+    if (!sameValue(head?.facts, this.#present.get(key)?.facts)) this.incidents?.touch();
     if (head?.held) this.#holding.set(key, { head, askedAtPoll: -Infinity });
     else this.#holding.delete(key);
     const object = head && presentOf(head);

@@ -1,6 +1,7 @@
 // Where the journal lies in the store. One conditional put saves an object's head, the two copies of its new entry, and
 // the mark that tells the watcher.
 import * as z from "zod";
+import { factsSchema } from "../incidents/facts.ts";
 import type { Key, Store, Write } from "../ports.ts";
 import { entrySchema, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
 
@@ -30,6 +31,8 @@ export const headSchema = z.object({
   rollout: z.object({ revision: z.string(), reached: z.number() }).optional(),
   /** The namespace that `-n` knows the object by, if not its own. */
   home: z.string().optional(),
+  /** What incidents are folded from. Absent until the object has had a pass of a release that keeps them. */
+  facts: factsSchema.optional(),
 });
 export type Head = z.output<typeof headSchema>;
 

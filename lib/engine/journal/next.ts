@@ -1,10 +1,11 @@
 // What a verdict adds to an object's journal. Pure.
 import { HEALTHS } from "../../core/health.ts";
 import { type Counts, countKey, plainVerdict, type Verdict } from "../../core/verdict.ts";
+import { cutText } from "../../core/words.ts";
 import { digestOf } from "../digest.ts";
+import { factsAfter, type Traits, timelessFacts } from "../incidents/facts.ts";
 import { causeLine, causesOf } from "./causes.ts";
 import {
-  cut,
   entryTime,
   type JournalEntry,
   MAX_CAUSE_LENGTH,
@@ -23,7 +24,7 @@ import { type Head, presentEntry } from "./layout.ts";
 import { bucketAfterEntry, mayAddEntry } from "./rate-limit.ts";
 
 /** What a pass has found of its target. */
-export interface Sighting {
+export interface Sighting extends Traits {
   readonly verdict: Verdict;
   /** It no longer exists, or is no longer a target. */
   readonly gone?: boolean;
@@ -80,15 +81,15 @@ function contentOf({ verdict, gone }: Sighting): Content {
   const causes = gone ? [] : causesOf(verdict);
   return {
     health: verdict.health,
-    state: cut(verdict.state, MAX_WORD_LENGTH),
-    message: cut(verdict.message, MAX_TEXT_LENGTH),
-    cause: cause && cut(cause, MAX_TEXT_LENGTH),
+    state: cutText(verdict.state, MAX_WORD_LENGTH),
+    message: cutText(verdict.message, MAX_TEXT_LENGTH),
+    cause: cause && cutText(cause, MAX_TEXT_LENGTH),
     causes: causes.slice(0, MAX_CAUSES).map(({ state, message, clusters, ...rest }) => ({
       ...rest,
-      state: cut(state, MAX_WORD_LENGTH),
-      message: cut(message, MAX_CAUSE_LENGTH),
+      state: cutText(state, MAX_WORD_LENGTH),
+      message: cutText(message, MAX_CAUSE_LENGTH),
       clusterCount: clusters.length,
-      clusters: clusters.slice(0, MAX_NAMED_CLUSTERS).map((id) => cut(id, MAX_WORD_LENGTH)),
+      clusters: clusters.slice(0, MAX_NAMED_CLUSTERS).map((id) => cutText(id, MAX_WORD_LENGTH)),
     })),
     moreCauses: causes.length > MAX_CAUSES ? causes.length - MAX_CAUSES : undefined,
     counts: Object.fromEntries(
@@ -96,7 +97,7 @@ function contentOf({ verdict, gone }: Sighting): Content {
         .filter(([key, count]) => key.length <= MAX_WORD_LENGTH && Number.isFinite(count))
         .slice(0, MAX_COUNTS),
     ),
-    revision: verdict.revision ? cut(verdict.revision, MAX_WORD_LENGTH) : undefined,
+    revision: verdict.revision ? cutText(verdict.revision, MAX_WORD_LENGTH) : undefined,
   };
 }
 
@@ -105,7 +106,8 @@ export function sightingDigest(sighting: Sighting): string {
   const { health, state, revision, counts, causes = [], moreCauses } = contentOf(sighting);
   const spread = causes.map(({ key, clusterCount }) => [key, clusterCount]);
   const clusters = [clustersOf(counts), milestoneOf(counts)];
-  return digestOf(JSON.stringify([health, state, revision, clusters, spread, moreCauses, sighting.home]));
+  const facts = sighting.gone ? undefined : timelessFacts(sighting.verdict, sighting);
+  return digestOf(JSON.stringify([health, state, revision, clusters, spread, moreCauses, sighting.home, facts]));
 }
 
 function hasDoubledOrHalved(before = 0, after = 0): boolean {
@@ -180,7 +182,7 @@ function entryFor(head: Head | undefined, sighting: Sighting, context: EntryCont
     id: digestOf(JSON.stringify([hub, subjectKey(subject), time])),
     time,
     seenAt,
-    hub: cut(hub, MAX_TEXT_LENGTH),
+    hub: cutText(hub, MAX_TEXT_LENGTH),
     ...subject,
     event: sighting.gone ? "gone" : !last ? "seen" : unchanged && !head?.held ? "milestone" : "changed",
     ...content,
@@ -206,7 +208,8 @@ export function nextHead(head: Head | undefined, sighting: Sighting, context: En
   const entry = entryFor(head, sighting, context);
   if (!entry) return head;
   const { nowMs } = context;
-  const current = { clusters: clustersOf(sighting.verdict.counts), home: sighting.home };
+  const facts = sighting.gone ? undefined : factsAfter(head?.facts, sighting.verdict, sighting, nowMs);
+  const current = { clusters: clustersOf(sighting.verdict.counts), home: sighting.home, facts };
   if (head?.entry.id === entry.id) return { ...head, ...current, entry };
   if (head && !isLandmark(entry, head) && !mayAddEntry(head, nowMs)) return { ...head, ...current, held: entry };
   return { ...headAfter(entry, head), ...current, bucket: bucketAfterEntry(head, nowMs) };

@@ -19,7 +19,7 @@ export interface Span extends Tolerance {
   readonly limit?: number | undefined;
 }
 
-function parseItems<T>(items: readonly Item[], schema: z.ZodType<T>, { onDamaged }: Tolerance): T[] {
+export function parseItems<T>(items: readonly Item[], schema: z.ZodType<T>, { onDamaged }: Tolerance): T[] {
   return items.flatMap(({ id, value }) => {
     const { data } = schema.safeParse(value);
     if (data) return [data];

@@ -2,6 +2,8 @@
 import * as z from "zod";
 import { HEALTHS, type Health } from "../../core/health.ts";
 import type { Counts } from "../../core/verdict.ts";
+import type { Facts } from "../incidents/facts.ts";
+import type { Incident } from "../incidents/incident.ts";
 import type { Key, Store } from "../ports.ts";
 import { notReadySinceOf, type Subject } from "./entry.ts";
 import { type Head, presentEntry } from "./layout.ts";
@@ -15,23 +17,26 @@ export interface Present extends Subject {
   readonly clusters: Counts;
   /** The namespace that `-n` knows it by. */
   readonly home: string | undefined;
+  readonly facts?: Facts | undefined;
 }
 
 /** What the active watcher knows of the journal. */
 export interface Roll {
   objects(): Iterable<Present>;
   unsentEvents(): number;
+  /** Absent from a watcher that keeps no incidents. */
+  readonly incidents?: { readonly open: readonly Incident[]; readonly unsent: ReadonlyMap<string, number> } | undefined;
 }
 
 /** Undefined for an object that is gone. */
 export function presentOf(head: Head): Present | undefined {
-  const { clusters, home } = head;
+  const { clusters, home, facts } = head;
   const entry = presentEntry(head);
   const { group, kind, namespace, name, health } = entry;
   if (entry.event === "gone") return undefined;
   const sinceMs = Date.parse(entry.healthSince);
   const notReadySinceMs = Date.parse(notReadySinceOf(entry) ?? "") || undefined;
-  return { group, kind, namespace, name, health, sinceMs, notReadySinceMs, clusters, home: home ?? namespace };
+  return { group, kind, namespace, name, health, sinceMs, notReadySinceMs, clusters, home: home ?? namespace, facts };
 }
 
 const CENSUS: Key = { partition: "watcher", id: "census" };
@@ -40,6 +45,7 @@ const censusSchema = z.object({
   /** How many objects have each health, by kind. */
   objects: z.record(z.string(), z.partialRecord(z.enum(HEALTHS), z.number())),
   unsentEvents: z.number(),
+  incidents: z.object({ critical: z.number(), warning: z.number(), unsent: z.number() }).optional(),
 });
 export type Census = z.output<typeof censusSchema>;
 
@@ -57,5 +63,12 @@ export function censusOf(roll: Roll): Census {
   for (const { kind, health } of roll.objects()) {
     objects[kind] = { ...objects[kind], [health]: (objects[kind]?.[health] ?? 0) + 1 };
   }
-  return { objects, unsentEvents: roll.unsentEvents() };
+  const { open = [], unsent } = roll.incidents ?? {};
+  const critical = open.filter(({ severity }) => severity === "critical").length;
+  const incidents = unsent && {
+    critical,
+    warning: open.length - critical,
+    unsent: [...unsent.values()].reduce((a, b) => a + b, 0),
+  };
+  return { objects, unsentEvents: roll.unsentEvents(), incidents };
 }

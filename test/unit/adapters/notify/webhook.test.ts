@@ -3,7 +3,6 @@ import getPort from "get-port";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openSink } from "../../../../lib/adapters/notify/sink.ts";
-import { createWebhookSink } from "../../../../lib/adapters/notify/webhook.ts";
 import { nextHead } from "../../../../lib/engine/journal/next.ts";
 import { startWebhook } from "../../../support/webhook.ts";
 
@@ -82,7 +81,7 @@ test.each([
 test("a sink that never answers is given up on, and one whose body never ends has taken the event", async () => {
   const hook = await startWebhook();
   hook.answer = () => {};
-  const impatient = await createWebhookSink({ url: new URL(hook.url), timeoutMs: 100 });
+  const impatient = await openSink(hook.url, undefined, { timeoutMs: 100 });
   await expect(impatient.send(entryOf(), signal)).rejects.toThrow("did not answer within 0.1 s");
 
   hook.answer = (_, response) => response.writeHead(200).write("and so on");
