@@ -19,6 +19,8 @@ export interface Viewpoint {
   readonly brief?: boolean;
   /** Whether the input is a dump that lacks this whole kind. What is missing from a dump is not missing from the hub. */
   lacks?(kind: Kind): boolean;
+  /** Whether the input is a dump with a file that was not read, and that may hold objects of this kind. */
+  mayLack?(kind: Kind): boolean;
 }
 
 /** A kind of child that a verdict is made from. */

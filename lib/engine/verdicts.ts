@@ -20,12 +20,15 @@ export function judgeOf(systems: readonly System[], kind: Kind): Judge | undefin
   return systems.flatMap(({ judges }) => judges).find((judge) => sameKind(judge.kind, kind));
 }
 
-/** Says which kinds a dump lacks altogether, although this object's stored status shows that it has such children. */
+/** Says which kinds of child a dump lacks although the object's stored status shows some, or may lack in part. */
 export function gapInDump(judge: Judge, object: KubeObject, viewpoint: Viewpoint): string | undefined {
   const absent = judge.needs.filter(({ kind }) => viewpoint.lacks?.(kind));
   const target = absent.length > 0 ? judge.schema.safeParse(object).data : undefined;
   const kinds = absent.filter((need) => target && need.isExpected({ ...target, raw: object }));
-  if (kinds.length === 0) return undefined;
+  if (kinds.length === 0) {
+    const unread = judge.needs.filter(({ kind }) => viewpoint.mayLack?.(kind)).map(({ kind }) => kind.kind);
+    return unread.length > 0 ? `a file that may hold ${unread.join(" or ")} objects was not read whole` : undefined;
+  }
   return `the files hold no ${kinds.map(({ kind }) => kind.kind).join(" or ")}, though its status shows some`;
 }
 

@@ -1,17 +1,12 @@
 // Cuts responses into objects as they arrive. A list of a large fleet is tens of megabytes, and several times that
 // once parsed, so it is never held whole.
+import { CLOSE_ARRAY, CLOSE_OBJECT, JsonScanner, OPEN_ARRAY, OPEN_OBJECT } from "../../core/json-scanner.ts";
 import { ClusterError } from "../../engine/ports.ts";
 
 /** The API server accepts no object above 3 MiB; escapes can make its JSON longer. */
 export const MAX_OBJECT_BYTES = 16 * 1024 * 1024;
 
 const NEWLINE = 0x0a;
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-const OPEN_ARRAY = 0x5b;
-const CLOSE_ARRAY = 0x5d;
-const OPEN_OBJECT = 0x7b;
-const CLOSE_OBJECT = 0x7d;
 
 export function garbled(cause: string): ClusterError {
   return new ClusterError(
@@ -73,49 +68,31 @@ export class ListFramer implements Framer {
   readonly #visit: (item: unknown) => void;
   readonly #item = new Pending();
   readonly #rest = new Pending();
-  #depth = 0;
+  readonly #scanner = new JsonScanner();
   #inItems = false;
-  #inString = false;
-  /** 1 if the last chunk ended in a backslash. */
-  #skip = 0;
 
   constructor(visit: (item: unknown) => void) {
     this.#visit = visit;
   }
 
   write(chunk: Buffer): void {
-    let depth = this.#depth;
-    let inString = this.#inString;
     let start = 0;
-    let at = this.#skip;
-    for (; at < chunk.length; at++) {
-      const byte = chunk[at];
-      if (inString) {
-        if (byte === BACKSLASH) at++;
-        else if (byte === QUOTE) inString = false;
-      } else if (byte === QUOTE) inString = true;
-      else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
-        depth++;
-        if (depth === 2 && byte === OPEN_ARRAY) {
-          this.#inItems = true;
-          this.#rest.add(chunk.subarray(start, at + 1));
-        } else if (depth === 3 && this.#inItems) start = at;
-      } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
-        depth--;
-        if (depth === 2 && this.#inItems) {
+    // As Latin-1 each byte is one character, so positions in the text are positions in the chunk.
+    this.#scanner.scan(chunk.toString("latin1"), (char, at, depth) => {
+      if (depth > 3) return true;
+      if (depth === 2 && char === OPEN_ARRAY) {
+        this.#inItems = true;
+        this.#rest.add(chunk.subarray(start, at + 1));
+      } else if (this.#inItems && (char === CLOSE_OBJECT || char === CLOSE_ARRAY)) {
+        if (depth === 3) {
           this.#item.add(chunk.subarray(start, at + 1));
           this.#visit(parseJson(this.#item.take()));
-        } else if (depth === 1 && this.#inItems) {
-          this.#inItems = false;
-          start = at;
-        }
-      }
-    }
+        } else [this.#inItems, start] = [false, at];
+      } else if (this.#inItems && (char === OPEN_OBJECT || char === OPEN_ARRAY)) start = at;
+      return true;
+    });
     if (!this.#inItems) this.#rest.add(chunk.subarray(start));
-    else if (depth > 2) this.#item.add(chunk.subarray(start));
-    this.#depth = depth;
-    this.#inString = inString;
-    this.#skip = at - chunk.length;
+    else if (this.#scanner.depth > 2) this.#item.add(chunk.subarray(start));
   }
 
   /** The list without its items. Throws if it was cut off. */

@@ -4,6 +4,7 @@ import { pipeline } from "node:stream";
 import { getSystemErrorMap } from "node:util";
 import { createGunzip } from "node:zlib";
 import { messageOf, UserError } from "../../core/errors.ts";
+import { type ExpansionMeter, nestedIn } from "./limits.ts";
 
 export type Bytes = AsyncIterable<Buffer>;
 
@@ -28,8 +29,11 @@ export function fileBytes(path: string): Bytes {
   return createReadStream(path, { highWaterMark: CHUNK_BYTES });
 }
 
+/** `close` frees the source, also if the bytes were never read. */
+type OpenBytes = Bytes & { close(): Promise<unknown> };
+
 /** The first bytes, at least `length` if there are as many, and the whole stream with them still in it. */
-export async function peek(bytes: Bytes, length: number): Promise<[head: Buffer, whole: Bytes]> {
+export async function peek(bytes: Bytes, length: number): Promise<[head: Buffer, whole: OpenBytes]> {
   const iterator = bytes[Symbol.asyncIterator]();
   let head: Buffer = Buffer.alloc(0);
   while (head.length < length) {
@@ -45,13 +49,26 @@ export async function peek(bytes: Bytes, length: number): Promise<[head: Buffer,
       await iterator.return?.();
     }
   }
-  return [head, whole()];
+  return [head, Object.assign(whole(), { close: async () => iterator.return?.() })];
 }
 
-/** Goes by the content, since a pipe has no name. */
-export async function gunzipped(packed: Bytes): Promise<Bytes> {
-  const [head, bytes] = await peek(packed, 2);
-  if (head.length < 2 || head.readUInt16BE() !== GZIP_MAGIC) return bytes;
-  // A failure reaches the reader through the stream.
-  return pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES / 8 }), () => undefined);
+async function* inflated(packed: Bytes, meter: ExpansionMeter): Bytes {
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES / 8 });
+  let counted = 0;
+  // A failure reaches the loop through the stream.
+  for await (const chunk of pipeline(packed, gunzip, () => undefined)) {
+    meter(gunzip.bytesWritten - counted, chunk.length);
+    counted = gunzip.bytesWritten;
+    yield chunk;
+  }
+}
+
+/** Goes by the content, since a pipe has no name. The meter that it returns is for what is packed in these bytes. */
+export async function gunzipped(
+  stored: Bytes,
+  meter: ExpansionMeter,
+): Promise<{ bytes: Bytes; meter: ExpansionMeter }> {
+  const [head, bytes] = await peek(stored, 2);
+  if (head.length < 2 || head.readUInt16BE() !== GZIP_MAGIC) return { bytes, meter };
+  return { bytes: inflated(bytes, meter), meter: nestedIn(meter) };
 }

@@ -5,6 +5,7 @@ import { type Fields, groupKindOf, type KubeObject } from "../../core/objects.ts
 import { firstIssue } from "../../core/schema.ts";
 import { isFields } from "../../core/values.ts";
 import type { KnownKinds } from "./kinds.ts";
+import { MAX_NAMELESS_ITEMS } from "./limits.ts";
 import { cutOff, tableOutput } from "./parse.ts";
 import { asStored, collectedKind, hasMorePages, isCollection } from "./rancher.ts";
 import type { Source } from "./sources.ts";
@@ -35,9 +36,12 @@ function kindKeyOf(value: Fields): string | undefined {
   return isTyped(value) ? groupKindOf(value) : undefined;
 }
 
+function isNamed(value: unknown): boolean {
+  return isFields(value) && isFields(value.metadata) && value.metadata.name !== undefined;
+}
+
 function isList(value: Fields): boolean {
-  const named = isFields(value.metadata) && value.metadata.name !== undefined;
-  return !named && ("items" in value || String(value.kind).endsWith("List"));
+  return !isNamed(value) && ("items" in value || String(value.kind).endsWith("List"));
 }
 
 /** Takes the documents of one file, and keeps the objects that are wanted. */
@@ -50,6 +54,7 @@ export class Unpacker {
   #itemsAhead = 0;
   /** Those of them that leave it to their list to say what they are. */
   #untyped: [item: unknown, place: string][] = [];
+  #nameless = 0;
 
   constructor(
     private readonly source: Source,
@@ -69,8 +74,13 @@ export class Unpacker {
   addItems(items: readonly unknown[]): void {
     for (const item of items) {
       const place = `document ${this.#documents + 1}, item ${++this.#itemsAhead}`;
-      if (!isFields(item) || !isTyped(item)) this.#untyped.push([item, place]);
-      else this.#add(isFields(item.links) && "id" in item ? asStored(item) : item, place);
+      if (isFields(item) && isTyped(item)) {
+        this.#add(isFields(item.links) && "id" in item ? asStored(item) : item, place);
+        continue;
+      }
+      // Holding millions of empty items until their list ends would take a hundred times their text.
+      if (!isNamed(item) && ++this.#nameless > MAX_NAMELESS_ITEMS) this.#addObject(item, place);
+      this.#untyped.push([item, place]);
     }
   }
 

@@ -1,9 +1,11 @@
 // Reads one file of a dump, piece by piece.
 import { basename } from "node:path";
 import { UserError } from "../../core/errors.ts";
-import { cannotRead, gunzipped } from "./bytes.ts";
+import type { Kind } from "../../core/objects.ts";
+import { cannotRead } from "./bytes.ts";
 import { type Contents, Unpacker } from "./envelope.ts";
 import type { KnownKinds } from "./kinds.ts";
+import { type KubectlFailure, withoutKubectlLines } from "./kubectl-lines.ts";
 import { checkRoom, OverLimit } from "./limits.ts";
 import { emptyFile, notText, parseDocuments } from "./parse.ts";
 import { Cutter, type Piece } from "./pieces.ts";
@@ -11,12 +13,23 @@ import type { Source } from "./sources.ts";
 import { decoded, withoutLogs } from "./text.ts";
 
 /** A file in a folder that has none of these is not parsed. */
-const SIGN_OF_OBJECTS = /apiVersion|"collection"|^NAME/;
+const SIGN_OF_OBJECTS = /apiVersion|"collection"/;
+/** A table in such a file is a dump that went wrong. In a .txt it is what was meant. */
+const OBJECTS_NAME = /\.(ya?ml|json)(\.gz)?$/i;
 
-export type FileResult =
+/** Objects that a file should have held. */
+export interface Loss {
+  readonly message: string;
+  /** Absent if they may be of any kind. */
+  readonly kind?: Kind | undefined;
+}
+
+type FileOutcome =
   | { readonly outcome: "read"; readonly contents: Contents; readonly keptLength: number }
   | { readonly outcome: "no objects" }
   | { readonly outcome: "unreadable"; readonly error: UserError; readonly mayBeOurs: boolean };
+
+export type FileResult = FileOutcome & { readonly losses?: readonly Loss[] };
 
 export interface FileOptions {
   readonly known: KnownKinds;
@@ -27,6 +40,8 @@ export interface FileOptions {
 }
 
 class FileReader {
+  /** Whether the file could be opened at all. */
+  hasText = false;
   readonly #cutter: Cutter;
   readonly #unpacker: Unpacker;
   /** Other files in a folder, such as a chart's values, need not hold objects. */
@@ -47,17 +62,18 @@ class FileReader {
     this.#mustHoldObjects = !source.foundIn || options.known.isObjectFile(basename(source.name));
   }
 
-  async read(blocks: AsyncIterator<string>): Promise<FileResult> {
+  async read(blocks: AsyncIterator<string>): Promise<FileOutcome> {
     const { name } = this.source;
     for (let isLast = false; !isLast; ) {
       const block = await blocks.next();
+      this.hasText = true;
       isLast = block.done === true;
       const piece = isLast ? this.#cutter.end() : this.#cutter.add(block.value);
       this.#current = piece?.text ?? "";
       const expectsObjects = this.#mustHoldObjects || this.#hasObjects;
-      if (piece && !expectsObjects && !SIGN_OF_OBJECTS.test(piece.text)) return { outcome: "no objects" };
+      if (piece && !expectsObjects && !this.#showsObjects(piece.text)) return { outcome: "no objects" };
       if (!isLast && block.value.includes("\0")) {
-        if (!expectsObjects && !SIGN_OF_OBJECTS.test(this.#current + this.#cutter.pending)) break;
+        if (!expectsObjects && !this.#showsObjects(this.#current + this.#cutter.pending)) break;
         throw notText(name);
       }
       if (piece) this.#parse(piece);
@@ -83,6 +99,10 @@ class FileReader {
     return !namesOthers && known.isNamedByPath(this.source.name);
   }
 
+  #showsObjects(text: string): boolean {
+    return SIGN_OF_OBJECTS.test(text) || (text.startsWith("NAME") && OBJECTS_NAME.test(this.source.name));
+  }
+
   #parse(piece: Piece): void {
     const { text, isItems } = piece;
     const unpacker = this.#unpacker;
@@ -103,21 +123,39 @@ class FileReader {
   }
 }
 
-async function* blocksOf({ name, open }: Source): AsyncGenerator<string> {
-  yield* withoutLogs(decoded(await gunzipped(open())), name);
+async function* blocksOf({ name, open }: Source, failures: KubectlFailure[]): AsyncGenerator<string> {
+  yield* withoutKubectlLines(withoutLogs(decoded(open()), name), failures);
+}
+
+/** The message quotes only the failure's reason and resource, since the rest of a line may be anything. */
+function lossOf({ line, text }: KubectlFailure, name: string, known: KnownKinds): Loss {
+  const kind = known.refusedIn(text);
+  const what = /^Error from server( \(\w+\))?/.exec(text)?.[0] ?? "an error";
+  return {
+    kind,
+    message: `${name} has kubectl's "${what}"${kind ? ` about ${kind.kind} objects` : ""} at line ${line}.`,
+  };
 }
 
 /** @throws UserError if a limit is reached, or if the user has named the file and it cannot be read. */
 export async function readFile(source: Source, options: FileOptions): Promise<FileResult> {
   const reader = new FileReader(source, options);
-  const blocks = blocksOf(source);
+  const { name } = source;
+  const failures: KubectlFailure[] = [];
+  const losses = (): Loss[] => failures.map((failure) => lossOf(failure, name, options.known));
+  const blocks = blocksOf(source, failures);
   try {
-    return await reader.read(blocks);
+    const result = await reader.read(blocks);
+    // A script's log may have such a line too, about anything.
+    const isDump = result.outcome === "read" || OBJECTS_NAME.test(name) || options.known.isNamedByPath(name);
+    return { ...result, losses: losses().filter(({ kind }) => isDump || kind) };
   } catch (thrown) {
-    const error = cannotRead(source.name, thrown);
+    const [loss] = thrown instanceof OverLimit ? [] : losses();
+    const error = loss ? new UserError(`${loss.message} Fetch it again.`) : cannotRead(name, thrown);
     if (!source.foundIn || error instanceof OverLimit) throw error;
     // Bytes that could not be had may be anything.
-    const mayBeOurs = !(thrown instanceof UserError) || (await reader.mayBeOurs(blocks).catch(() => true));
+    const isOpaque = !(thrown instanceof UserError) || !reader.hasText;
+    const mayBeOurs = isOpaque || loss?.kind !== undefined || (await reader.mayBeOurs(blocks).catch(() => true));
     return { outcome: "unreadable", error, mayBeOurs };
   } finally {
     await blocks.return(undefined);

@@ -45,6 +45,12 @@ export class KnownKinds {
     );
   }
 
+  /** The kind of the resource that the API server refuses in this message, if it is one of them. */
+  refusedIn(message: string): Kind | undefined {
+    const resource = /: ([\w.-]+) (?:"[^"]*" )?(?:is forbidden|not found)/.exec(message)?.[1];
+    return this.all.find((kind) => resourceOf(kind) === resource);
+  }
+
   /** Whether a text that cannot be parsed names one of them. Undefined if it names no kind at all. */
   isNamedByText(text: string): boolean | undefined {
     const named = text.split(/^---/m).flatMap(ownKinds);

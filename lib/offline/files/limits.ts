@@ -10,9 +10,37 @@ const MAX_PIECE_LENGTH = 500 * MIB;
 /** Of the text of the objects that are kept: over ten times a dump of 10,000 clusters × 14 bundles. */
 const MAX_KEPT_LENGTH = 2560 * MIB;
 export const MAX_DEPTH = 100;
+export const MAX_ARCHIVE_DEPTH = 3;
+/** Of a zip archive that is not a file of its own, and so has to be held in memory. */
+export const MAX_HELD_ZIP_BYTES = 64 * MIB;
+/** Of items that say neither what they are nor their name, as in the API's discovery. */
+export const MAX_NAMELESS_ITEMS = 50_000;
+/** Dumps of objects that differ in little but their names unpack up to 150-fold, and a run of one byte 1,000-fold. */
+const MAX_UNPACKING_RATIO = 300;
 
 /** Ends the whole command, where another fault of a file in a folder costs only that file. */
 export class OverLimit extends UserError {}
+
+/** Told of the compressed bytes that were read, and of the bytes that they gave. @throws OverLimit. */
+export type ExpansionMeter = (packedBytes: number, unpackedBytes: number) => void;
+
+/** Refuses a decompression bomb before its first piece is parsed. */
+export function expansionMeter(name: string): ExpansionMeter {
+  let [packed, unpacked] = [0, 0];
+  return (packedBytes, unpackedBytes) => {
+    packed += packedBytes;
+    unpacked += unpackedBytes;
+    if (unpacked <= Math.max(PIECE_LENGTH - MIB, MAX_UNPACKING_RATIO * packed)) return;
+    throw new OverLimit(
+      `${name} unpacks to more than ${MAX_UNPACKING_RATIO} times its size, which is the limit. If you trust it, unpack it first.`,
+    );
+  };
+}
+
+/** For what is packed inside something packed: its compressed bytes are not input, so they earn no allowance. */
+export function nestedIn(meter: ExpansionMeter): ExpansionMeter {
+  return (_, unpackedBytes) => meter(0, unpackedBytes);
+}
 
 /** How many values and characters YAML aliases may expand a text to. */
 export function maxExpansion(textLength: number): number {

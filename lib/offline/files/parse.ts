@@ -19,6 +19,9 @@ const LEFTOVERS: readonly (readonly [RegExp, string])[] = [
   [/^[ -]*(\w+:)?\u00a0/m, "a no-break space in place of a space"],
 ];
 
+/** A prompt, or another program's words, and then the first line of kubectl's output. */
+const TEXT_ABOVE_OBJECTS = /^(\s*)(?![\s#{["]|---|-\s|[\w.-]+:\s).+\r?\n(?:.*\r?\n){0,20}?(?:[{[]|apiVersion: )/;
+
 export function cutOff(name: string, evidence: string): UserError {
   return new UserError(`${name} is cut off: ${evidence}. Save or copy it again.`);
 }
@@ -79,6 +82,13 @@ function withoutQuotation(reason: string): string {
   return reason.replace(/\s*(["!%]|: ).*/s, "");
 }
 
+function textAbove(text: string, name: string): UserError | undefined {
+  const blank = TEXT_ABOVE_OBJECTS.exec(text.slice(0, 10_000))?.[1];
+  if (blank === undefined) return undefined;
+  const line = blank.split("\n").length;
+  return new UserError(`${name} has a prompt or other text above its objects, at line ${line}. Delete that line.`);
+}
+
 function explain(error: unknown, text: string, name: string, linesBefore: number): UserError {
   if (!(error instanceof yaml.YAMLException)) return new UserError(`${name} is not valid YAML: ${messageOf(error)}.`);
   const { reason, mark } = error;
@@ -93,6 +103,8 @@ function explain(error: unknown, text: string, name: string, linesBefore: number
       return new UserError(`${name} has ${what} at line ${linesBefore + lines}. Correct that line.`);
     }
   }
+  const above = linesBefore === 0 && textAbove(text, name);
+  if (above) return above;
   if (reason.includes("duplicated mapping key")) {
     return new UserError(
       `${name} repeats a key at ${line}. If several dumps were joined, put a --- line between them.`,
@@ -111,6 +123,9 @@ function parseYaml(text: string, name: string, linesBefore: number): unknown[] {
   } catch (error) {
     throw explain(error, text, name, linesBefore);
   }
+  // To YAML, a prompt and compact JSON are one long string.
+  const above = typeof documents[0] === "string" && linesBefore === 0 && textAbove(text, name);
+  if (above) throw above;
   checkExpansion(documents, text.length, name);
   return documents;
 }

@@ -43,7 +43,7 @@ function cutYaml(text: string): Cut | undefined {
   return end > start ? { start, end, text: text.slice(start, end), isItems: true } : undefined;
 }
 
-function countLines(text: string): number {
+export function countLines(text: string): number {
   let count = 0;
   for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
   return count;

@@ -3,7 +3,7 @@ import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { compareText } from "../../core/values.ts";
 import { type Bytes, CHUNK_BYTES, cannotRead, fileBytes, gunzipped } from "./bytes.ts";
-import { checkPiece } from "./limits.ts";
+import { checkPiece, expansionMeter } from "./limits.ts";
 import { decoded } from "./text.ts";
 
 export interface Source {
@@ -11,7 +11,7 @@ export interface Source {
   readonly name: string;
   /** Absent for a file that the user has named. */
   readonly foundIn?: "folder" | "archive";
-  /** The bytes as they are stored. It can be called once, and only until the next source is asked for. */
+  /** It can be called once, and only until the next source is asked for. */
   open(): Bytes;
 }
 
@@ -28,12 +28,15 @@ async function* smallOrStreamed(path: string): Bytes {
   else yield* fileBytes(path);
 }
 
+export function failing(source: Omit<Source, "open">, error: unknown): Source {
+  const open = (): never => {
+    throw error;
+  };
+  return { ...source, open };
+}
+
 /** Every file below a folder, in name order. A folder that cannot be listed comes as a source that cannot be opened. */
-export async function* walk(
-  folder: string,
-  isWanted: (path: string) => boolean,
-  visited = new Set<string>(),
-): AsyncGenerator<Source> {
+export async function* walk(folder: string, visited = new Set<string>()): AsyncGenerator<Source> {
   const real = await realpath(folder);
   if (visited.has(real)) return;
   visited.add(real);
@@ -44,17 +47,13 @@ export async function* walk(
     const target = entry.isSymbolicLink() ? await stat(path).catch(() => undefined) : entry;
     if (!target?.isDirectory()) {
       // A link that leads nowhere is a file that cannot be read. A pipe or a device would never end.
-      if (target?.isFile() !== false && isWanted(path))
-        yield { name: path, foundIn: "folder", open: () => smallOrStreamed(path) };
+      if (target?.isFile() !== false) yield { name: path, foundIn: "folder", open: () => smallOrStreamed(path) };
       continue;
     }
     try {
-      yield* walk(path, isWanted, visited);
+      yield* walk(path, visited);
     } catch (error) {
-      const open = (): never => {
-        throw error;
-      };
-      yield { name: path, foundIn: "folder", open };
+      yield failing({ name: path, foundIn: "folder" }, error);
     }
   }
 }
@@ -74,7 +73,7 @@ export function namedSource(path: string): Source {
 export async function readText({ name, open }: Source): Promise<string> {
   let text = "";
   try {
-    for await (const block of decoded(await gunzipped(open()))) {
+    for await (const block of decoded((await gunzipped(open(), expansionMeter(name))).bytes)) {
       checkPiece(text.length + block.length, name);
       text += block;
     }

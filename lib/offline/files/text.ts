@@ -10,6 +10,11 @@ const LOG_START = "==== START logs for ";
 /** It need not start a line, since a log need not end with one. */
 const LOG_END = "==== END logs for ";
 
+/** The start of a file as text. */
+export function textOf(head: Buffer): string {
+  return new TextDecoder(getBOMEncoding(head) ?? "utf-8").decode(head);
+}
+
 /** UTF-8, or what a byte order mark says, in blocks that end with a line where they can. */
 export async function* decoded(source: Bytes): AsyncGenerator<string> {
   const [head, bytes] = await peek(source, 3);

@@ -10,7 +10,9 @@ import { withStandardTimes } from "./dump-times.ts";
 import { newestTime } from "./newest-time.ts";
 import type { Question } from "./question.ts";
 
-export interface Origin extends Coverage, Pick<Question, "source" | "inMemory" | "namespace" | "lacks" | "nowMs"> {
+export interface Origin
+  extends Coverage,
+    Pick<Question, "source" | "inMemory" | "namespace" | "lacks" | "mayLack" | "mayLack" | "nowMs"> {
   /** The kubeconfig context, or the files. */
   readonly hub: string;
   /** Where `nowMs` comes from: `--now`, the newest time in the files, or the present. */
@@ -26,14 +28,25 @@ interface Choice {
 /** A dump is judged as of its own time, or all its agents would look silent. */
 export function fromDump(
   hub: string,
-  { objects, warnings, complete, lacks }: Dump,
+  { objects, warnings, complete, lacks, mayLack }: Dump,
   { namespace, now }: Choice,
 ): Origin {
   const standard = objects.map(withStandardTimes);
   const time = now ?? newestTime(standard);
   const timeFrom = now !== undefined ? "flag" : time !== undefined ? "files" : "clock";
   const source = new SnapshotCluster(standard);
-  return { hub, source, inMemory: true, namespace, lacks, nowMs: time ?? Date.now(), timeFrom, warnings, complete };
+  return {
+    hub,
+    source,
+    inMemory: true,
+    namespace,
+    lacks,
+    mayLack,
+    nowMs: time ?? Date.now(),
+    timeFrom,
+    warnings,
+    complete,
+  };
 }
 
 export async function fromFiles(

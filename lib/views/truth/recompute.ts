@@ -64,7 +64,7 @@ export async function recompute(
   };
   const gapsOf = (kind: Kind): ((object: KubeObject) => string | undefined) => {
     const judge = judgeOf([system], kind);
-    const mayHaveGaps = judge?.needs.some((need) => question.lacks?.(need.kind));
+    const mayHaveGaps = judge?.needs.some((need) => question.lacks?.(need.kind) || question.mayLack?.(need.kind));
     return (object) => (judge && mayHaveGaps ? gapInDump(judge, object, question) : undefined);
   };
   const targetsOf = ({ kind, selects }: Reconciler): Ref[] => {

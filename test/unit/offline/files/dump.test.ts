@@ -138,7 +138,7 @@ describe("refusals name the file and the cause", () => {
 
   it("refuses a missing path, a folder without objects, and one whose only file is broken", async () => {
     await expect(readAll([join(folder({}), "nope")])).rejects.toThrow(/nope: no such file or directory/);
-    await expect(readAll([folder({ "a.txt": "" })])).rejects.toThrow(/has no \.yaml/);
+    await expect(readAll([folder({ "a.png": "" })])).rejects.toThrow(/has no \.yaml/);
     await expect(readAll([folder({ "a.json": "{}" })])).rejects.toThrow(/No file in/);
     await expect(readAll([folder({ "b.json": json(objects).slice(0, -9) })])).rejects.toThrow(/b\.json is cut/);
   });

@@ -20,6 +20,8 @@ const typedList = (items) => ({ kind: `${items[0].kind}List`, apiVersion: items[
 const fleet = plain(fleetEstate(2, (name) => (name === "web" ? "web.zip" : name)));
 const workloads = plain(gateEstate());
 const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "git" }, data: { password: "aHVudGVyMg==" } };
+const FORBIDDEN =
+  'Error from server (Forbidden): bundledeployments.fleet.cattle.io is forbidden: User "a" cannot list\n';
 const REDACTED = "  token: ***HIDDEN***\n";
 
 const mustGather = {
@@ -80,6 +82,22 @@ describe.each(Object.entries(packings))("in a %s", (_, pack) => {
   });
 
   it.each([
+    ["a.txt", dump(list(fleet))],
+    ["a.jsonl", fleet.map((object) => JSON.stringify(object)).join("\n")],
+    ["a.out", `Warning: v1 Endpoints is deprecated\n${json(list(fleet))}`],
+    ["hub", dump(list(fleet))],
+  ])("the objects in %s are read", async (name, content) => {
+    const others = { "bundles.txt": "NAME   AGE\n", "notes.txt": "Error from server: x\n", "x.png": "\0" };
+    expect(await readPaths([await pack({ [name]: content, ...others })])).toMatchObject({
+      objects: fleet,
+      complete: true,
+    });
+  });
+
+  it.each([
+    [false, "x.json", FORBIDDEN],
+    [false, "x.txt", FORBIDDEN],
+    [false, "x.txt", `$ kubectl get bundles -o json\n${JSON.stringify(list(fleet))}`],
     [false, "x.yaml", `apiVersion: fleet.cattle.io/v1alpha1\nkind: Bundle\nspec:\n${REDACTED}`],
     [false, "x.yaml", "apiVersion: fleet.cattle.io/v1alpha1\nkind: Bundle\n"],
     [false, "x.yaml", `apiVersion: v1\nitems:\n- data:\n  ${REDACTED}  kind: Secret\n- kind: Pod\nkind: List\n`],
@@ -123,11 +141,41 @@ describe("archives", () => {
     });
   });
 
-  it("one in a folder is named, and not opened", async () => {
-    const archive = { "old.tar": await tarOf(files) };
-    const { objects, warnings } = await readPaths([folder({ ...archive, "now.json": json(fleet) })]);
-    expect([objects, warnings]).toEqual([fleet, [expect.stringMatching(/only when named: .*old\.tar$/)]]);
-    await expect(readPaths([folder(archive)])).rejects.toThrow(/name that: .*old\.tar/);
+  it("those in a folder or in another archive are read", async () => {
+    const inner = {
+      "a.zip": await zipOf({ "a.json": files["a.json"] }),
+      b: await tarOf({ "b.json": files["b.json"] }),
+    };
+    for (const path of [folder(inner), folder({ "all.tgz": gzipSync(await tarOf(inner)) })]) {
+      expect(await readPaths([path])).toMatchObject({ objects: [...fleet, ...workloads], complete: true });
+    }
+  });
+
+  it("one that is not read makes the result incomplete", async () => {
+    let deep = await tarOf(files);
+    for (let depth = 0; depth < 3; depth++) deep = await tarOf({ "in.tar": deep });
+    const cut = (await zipOf(files)).subarray(0, -30);
+    for (const [name, content] of Object.entries({ "x.tar.xz": "\xfd7zXZ", "x.tar": deep, "x.zip": cut })) {
+      const result = await readPaths([folder({ [name]: content, "now.json": json(fleet) })]);
+      expect(result).toMatchObject({ objects: fleet, complete: false, warnings: [expect.stringContaining(name)] });
+    }
+  });
+
+  it("a decompression bomb is refused in every packing", async () => {
+    const bomb = `{"items":[${"{},".repeat(2_000_000)}`;
+    const small = gzipSync(" ".repeat(1_000_000));
+    const many = Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`${index}.json.gz`, small]));
+    for (const path of [
+      tempFile("dump.json.gz", gzipSync(bomb)),
+      await packings.tgz({ "a.json": bomb }),
+      await packings.zip({ "a.json": bomb }),
+      await packings.tar({ "a.json.gz": gzipSync(bomb) }),
+      await packings.zip(many),
+      folder({ "a.json": json(fleet), "b.tgz": gzipSync(await tarOf(many)) }),
+    ]) {
+      await expect(readPaths([path])).rejects.toThrow(/unpacks to more than 300 times/);
+    }
+    await expect(readPaths([tempFile("dump.json", bomb)])).rejects.toThrow(/item 50001: apiVersion/);
   });
 
   it("the limit counts the unpacked text of the objects that are kept", async () => {
@@ -138,6 +186,59 @@ describe("archives", () => {
     const ours = await packings.tgz({ ...others, "c.json": json({ ...fleet[1], padding }) });
     await expect(readPaths([ours], options)).rejects.toThrow(/With \S+c\.json the objects exceed/);
   });
+});
+
+describe.each([
+  ["JSON", json],
+  ["compact JSON", (value) => `${JSON.stringify(value)}\n`],
+  ["YAML", dump],
+])("kubectl's own lines beside %s", (_, write) => {
+  const text = write(list(fleet));
+  const read = (content) => readPaths([tempFile("dump", content)]);
+
+  it("an error above or below makes the result incomplete", async () => {
+    for (const [content, line] of [
+      [FORBIDDEN + text, 1],
+      [text + FORBIDDEN, text.split("\n").length],
+    ]) {
+      const warning = `"Error from server (Forbidden)" about BundleDeployment objects at line ${line}.`;
+      const warnings = [expect.stringContaining(warning)];
+      expect(await read(content)).toMatchObject({ objects: fleet, complete: false, warnings });
+    }
+  });
+
+  it("warnings are passed over", async () => {
+    const lines =
+      "Warning: v1 Endpoints is deprecated: use EndpointSlice\nW0306 12:00:00.000001   7 warnings.go:70] old\n";
+    expect(await read(lines + text)).toMatchObject({ objects: fleet, complete: true, warnings: [] });
+  });
+
+  it.each(["$ kubectl get bundles", "me@hub:~$ kubectl get bundles", "PS C:\\> kubectl get bundles"])(
+    "the prompt %s is named",
+    async (prompt) => {
+      await expect(read(`\n${prompt}\n${text}`)).rejects.toThrow(/a prompt .* at line 2\./);
+    },
+  );
+});
+
+it("what an unread file may belong to is unknown, unless it has failed", async () => {
+  const healths = async (files) => {
+    const { stdout } = await runCli([
+      "status",
+      "-f",
+      folder({ "a.json": json(fleet), ...files }),
+      "--now",
+      NOW,
+      "-o",
+      "json",
+    ]);
+    return JSON.parse(stdout)
+      .items.filter(({ kind }) => kind === "Bundle")
+      .map(({ health }) => health);
+  };
+  const [whole, partial] = await Promise.all([healths({}), healths({ "b.json": FORBIDDEN })]);
+  expect(whole).toContain("ready");
+  expect(partial.sort()).toEqual(whole.map((health) => (health === "failed" ? health : "unknown")).sort());
 });
 
 it("a link that leads nowhere may have held anything", async () => {
@@ -203,7 +304,7 @@ describe("compute", () => {
   it("prints the foreign objects of a folder, and no Secret of an archive", async () => {
     const [unpacked, packed] = await Promise.all([folder(mustGather), await packings.tgz(mustGather)].map(compute));
     const { items } = JSON.parse(unpacked.stdout);
-    expect(items).toContainEqual(secret);
+    expect(items).toContainEqual({ ...secret, data: { password: "(hidden)" } });
     expect(JSON.parse(packed.stdout).items).toEqual(items.filter(({ kind }) => kind !== "Secret"));
     expect([unpacked.code, packed.code]).toEqual([0, 0]);
   });
