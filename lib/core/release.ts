@@ -1,4 +1,5 @@
 // What `snapshot`, `release` and `approve` ask of a system. Each is gather (reads), then decide (pure), like a pass.
+import type { ApprovalChoice } from "./milestones.ts";
 import type { Kind, Name, Ref } from "./objects.ts";
 import type { Finding, Write } from "./plan.ts";
 import type { ObjectReader } from "./system.ts";
@@ -24,6 +25,8 @@ export interface Subject extends Name {
 export interface Decision<Result> {
   /** Made in order. Whichever of them is the last to be made, gathering and deciding again finishes the work. */
   readonly writes: readonly Write[];
+  /** Tried after `writes`. The work is done whether or not these succeed. */
+  readonly cleanup?: readonly Write[];
   readonly findings: readonly Finding[];
   readonly result: Result;
 }
@@ -79,7 +82,7 @@ export interface ReleaseResult {
   readonly stages?: readonly { readonly name: string; readonly clusters: readonly string[] }[] | undefined;
 }
 
-export interface ApprovalRequest extends Subject {
+export interface ApprovalRequest extends Subject, ApprovalChoice {
   readonly message?: string | undefined;
 }
 
@@ -87,6 +90,9 @@ export interface ApprovalResult {
   readonly run: Ref;
   readonly request: Ref;
   readonly stage: string;
+  readonly when: "before" | "after";
+  /** False if the run had passed this approval, or it had been given before. */
+  readonly changed: boolean;
 }
 
 /** They change the cluster with their user's own credentials, so they belong to no part and are in no role. */

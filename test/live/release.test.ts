@@ -4,6 +4,7 @@ import { runCli, spawnCli } from "../support/cli.ts";
 import { hub, isRollingOut, reported, stage } from "../support/kubefleet.ts";
 import { groupsOf, installRoles } from "../support/roles.ts";
 import { crdFiles, type Json, useSandbox } from "../support/sandbox.ts";
+import { startRelay } from "../support/tcp-relay.ts";
 
 const sandbox = useSandbox({
   crds: crdFiles("kubefleet"),
@@ -104,6 +105,11 @@ test("a pipeline releases a namespace, waits, approves and waits again", async (
     code: 0,
     stdout: expect.stringContaining("web-42-after-canary"),
   });
+  expect(await rollcall("wait csur/web-42 --for approval --stage canary --timeout 0")).toMatchObject({ code: 0 });
+  expect(await rollcall("approve csur/web-42 --stage canary --after")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("unchanged"),
+  });
   const [end] = await Promise.all([rollcall("wait csur/web-42"), report(web.binding("ber"))]);
   expect(end).toMatchObject({ code: 0, stdout: expect.stringContaining("2 of 2 clusters updated") });
 
@@ -156,4 +162,26 @@ test("a team releases its own placement with only its namespace's permissions", 
     warnings: [expect.stringContaining("memberclusters")],
   });
   expect((await sandbox.get(cart.run({}, "cart-1"))).spec).toMatchObject({ resourceSnapshotIndex: "0", state: "Run" });
+});
+
+test("of two releases at once over a slow network, only one starts a run", async () => {
+  const shop = hub("shop", "slow");
+  await sandbox.applyAll([
+    object("v1", "ConfigMap", "settings", "slow", { data: { a: "1" } }),
+    ...scheduled(shop),
+    shop.strategy(stage("canary"), stage("prod")),
+  ]);
+  expect(await rollcall("snapshot rp/shop -n slow")).toMatchObject({ code: 0 });
+  const relay = await startRelay(sandbox.url, { latencyMs: 200 });
+  onTestFinished(() => relay.close());
+  const slow = sandbox.kubeconfigFor({ token: sandbox.token }, relay.url);
+
+  const both = await Promise.all(
+    ["a", "b"].map((name) => rollcall(`release rp/shop -n slow --strategy shop --name ${name}`, slow)),
+  );
+
+  expect(both.map(({ code }) => code).sort()).toEqual([0, 2]);
+  expect(both.find(({ code }) => code === 2)?.stderr).toMatch(/is starting the run|has not finished/);
+  const runs = await sandbox.list(shop.run({}, "a"));
+  expect(runs.filter(({ spec }) => spec.placementName === "shop")).toHaveLength(1);
 });

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
 /** A loopback relay in front of a test's own server, through which its connections can be made to fail. */
-export async function startRelay(target: string) {
+export async function startRelay(target: string, { latencyMs = 0 } = {}) {
   const url = new URL(target);
   const port = Number(url.port);
   const sockets = new Set<Socket>();
@@ -16,7 +16,9 @@ export async function startRelay(target: string) {
       [upstream, client],
     ] as const) {
       sockets.add(from);
-      from.setNoDelay().pipe(to);
+      from.setNoDelay();
+      if (latencyMs > 0 && from === client) from.on("data", (chunk) => setTimeout(() => to.write(chunk), latencyMs));
+      else from.pipe(to);
       from.on("error", () => {}).on("close", () => sockets.delete(from) && !stalled.has(to) && to.destroy());
     }
   }).listen(0, "127.0.0.1");

@@ -4,6 +4,7 @@ import { timestamp } from "../../core/values.ts";
 import type { WaitReport } from "../../views/wait/index.ts";
 import type { GateOptions } from "../../views/wait/options.ts";
 import type { WaitVerdict } from "../../views/wait/until-settled.ts";
+import { withApprovalFlags } from "../flags/approval.ts";
 import { type SourceFlags, silentAfterOption, splitTargets, timeOption } from "../flags/inspect.ts";
 import { duration, examples, filesOption, withClusterFlags } from "../flags/options.ts";
 import { printable, say } from "../print/log.ts";
@@ -48,11 +49,11 @@ export function waitCommand(): Command {
         "rollcall wait deploy/web deploy/api -n shop",
         "rollcall wait gitrepo/apps -n fleet-default --commit 3f9a1c0 -l env=prod --min-ready 95% --fail-fast",
         "rollcall wait hc/dune -n clusters --timeout 45m",
-        "rollcall wait csur/web-42 --for approval",
+        "rollcall wait csur/web-42 --for approval --stage canary",
       ),
     )
     .action(wait);
-  return withClusterFlags(withServiceFlags(command));
+  return withClusterFlags(withServiceFlags(withApprovalFlags(command)));
 }
 
 async function printAsJson({ result, hub, nowMs, warnings, items, failure }: WaitReport): Promise<void> {

@@ -3,6 +3,7 @@ import { MemoryStore } from "../../adapters/memory/store.ts";
 import { UserError } from "../../core/errors.ts";
 import { parseKindName } from "../../core/names.ts";
 import type { Kind } from "../../core/objects.ts";
+import type { Write } from "../../core/plan.ts";
 import type { Catalog, Decision, Procedure, Releasing, Subject } from "../../core/release.ts";
 import type { System } from "../../core/system.ts";
 import { backoffMs } from "../../engine/clock.ts";
@@ -47,10 +48,16 @@ export async function perform<Request extends Subject, Result>(
     if (dryRun) return decision;
     const parts = new Set(decision.writes.map(({ part }) => part));
     const writing = { cluster, store: new MemoryStore(), selection: { parts, write: parts }, state: {}, nowMs };
+    let isDone = false;
+    const cleanup = (): readonly Write[] => {
+      isDone = true;
+      return decision.cleanup ?? [];
+    };
     try {
-      await carryOut({ steps: decision.writes }, { ...writing, onAction: () => {} });
+      await carryOut({ steps: [...decision.writes, cleanup] }, { ...writing, onAction: () => {} });
       return decision;
     } catch (error) {
+      if (isDone) return decision;
       if (!failedWith(error, "Conflict")) throw error;
       if (conflicts === MAX_CONFLICTS) throw new UserError(`${error.message} Something keeps changing it: try again.`);
       await clock.sleep(backoffMs(clock, conflicts, FIRST_PAUSE_MS, MAX_PAUSE_MS));

@@ -1,9 +1,10 @@
 import { UserError } from "../../core/errors.ts";
+import { APPROVAL, type ApprovalChoice, approvalName } from "../../core/milestones.ts";
 import { parseSelector } from "../../core/selector.ts";
 import type { Gate, Threshold } from "./gate.ts";
 
 /** The gate as people write it. */
-export interface GateOptions {
+export interface GateOptions extends ApprovalChoice {
   /** Seven or more digits of the commit that every counted cluster must run. */
   readonly commit?: string | undefined;
   /** Only the clusters with these labels, as for kubectl: `env=prod,tier!=edge`. */
@@ -32,7 +33,10 @@ function parseThreshold(given: number | string): Threshold {
 }
 
 /** An empty value is refused, never ignored: it is a pipeline's unset variable, and would open the gate. */
-export function parseGate({ commit, selector, minReady, failFast, for: milestone }: GateOptions): Gate {
+export function parseGate({ commit, selector, minReady, failFast, for: point, ...choice }: GateOptions): Gate {
+  const approval = approvalName(choice);
+  if (approval !== APPROVAL && point !== APPROVAL) throw new UserError("--stage goes with --for approval.");
+  const milestone = point === APPROVAL ? approval : point;
   if (milestone === "") throw new UserError("--for is empty. Name a point on the way, such as approval.");
   if (milestone && [commit, selector, minReady].some((option) => option !== undefined)) {
     throw new UserError("--for does not count clusters. Leave out --commit, -l and --min-ready.");

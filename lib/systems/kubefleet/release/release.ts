@@ -1,7 +1,7 @@
 // A release is a snapshot and a run that is pinned to it. Nothing is written unless the run could begin.
 import { UserError } from "../../../core/errors.ts";
 import { apiVersionOf, describe, type KubeObject, refOf } from "../../../core/objects.ts";
-import type { Finding } from "../../../core/plan.ts";
+import type { Finding, Write } from "../../../core/plan.ts";
 import type { Decision, Hub, ReleaseRequest, ReleaseResult } from "../../../core/release.ts";
 import { metadataOnly } from "../../../core/schema.ts";
 import { argumentFor, MEMBER_CLUSTER } from "../kinds.ts";
@@ -12,6 +12,7 @@ import { hasSucceeded, isFinal, pinnedIndex, stateOf } from "../run/progress.ts"
 import { type Surroundings, stayingByCluster } from "../run/schedule.ts";
 import { type Run, type Strategy, strategySchema } from "../run/schema.ts";
 import { readLatestPolicies } from "../snapshots.ts";
+import { refuseIfClaimed, underClaim } from "./claim.ts";
 import { type History, type Users, unfinishedRuns } from "./history.ts";
 import { decideRollback, gatherRollback, type RollbackInputs } from "./rollback.ts";
 import { decideSnapshot, gatherSnapshot, type SnapshotInputs } from "./snapshot.ts";
@@ -27,6 +28,7 @@ interface ReleaseInputs {
   readonly world: Surroundings;
   readonly strategy: Strategy | undefined;
   readonly seesMembers: boolean;
+  readonly nowMs: number;
 }
 
 export async function gatherRelease(request: ReleaseRequest, hub: Hub): Promise<ReleaseInputs> {
@@ -45,7 +47,7 @@ export async function gatherRelease(request: ReleaseRequest, hub: Hub): Promise<
     reader.list(MEMBER_CLUSTER, metadataOnly, { metadataOnly: true }),
   ]);
   const world = { placement, policies, members, bindings: source.users.bindings };
-  return { request, source, world, strategy, seesMembers: refused.size === 0 };
+  return { request, source, world, strategy, seesMembers: refused.size === 0, nowMs: hub.nowMs };
 }
 
 /** Two releases at once choose the same name, so only one of them can create its run. */
@@ -100,7 +102,7 @@ function newRun({ scope }: History, request: ReleaseRequest, name: string, index
 }
 
 export function decideRelease(inputs: ReleaseInputs): Decision<ReleaseResult> {
-  const { request, source } = inputs;
+  const { request, source, nowMs } = inputs;
   const { history, users } = source;
   const {
     writes,
@@ -120,11 +122,14 @@ export function decideRelease(inputs: ReleaseInputs): Decision<ReleaseResult> {
       `${describe(refOf(rival.raw))} of this placement has not finished. Wait for it (rollcall wait ${argumentFor("sur", rival.metadata)}), or delete it.`,
     );
   }
+  if (!namesake) refuseIfClaimed(history, users, run.name, nowMs);
   const stages = checkedStages(inputs);
   const message = `Whether every cluster is in a stage was not checked, as ${mayNotRead([MEMBER_CLUSTER])}.`;
   const unchecked: Finding[] = stages ? [] : [{ level: "warn", message }];
+  const start: Write = { verb: "create", part: PART, kind: history.scope.run, object };
+  const claim = { runName: run.name, masterName: snapshot.name, nowMs };
   return {
-    writes: namesake ? writes : [...writes, { verb: "create", part: PART, kind: history.scope.run, object }],
+    ...(namesake ? { writes } : underClaim(history, [...writes, start], claim)),
     findings: [...findings, ...unchecked],
     result: { run, created: !namesake, snapshot, stages },
   };

@@ -361,10 +361,62 @@ describe("a release", () => {
     await expect(world.release({ runName: "web-42" })).rejects.toThrow("web-42 already exists");
   });
 
-  test("that is made twice at once creates one run", async () => {
+  test.each([
+    ["no names", [{}, {}]],
+    ["two names", [{ runName: "a" }, { runName: "b" }]],
+    ["a rollback", [{ runName: "a" }, { runName: "b", index: 0 }]],
+  ])("that is made twice at once with %s creates one run, however the requests interleave", async (_, requests) => {
+    const property = fc.asyncProperty(fc.scheduler(), fc.boolean(), async (scheduler, hasChanged) => {
+      const world = setUp();
+      await world.snapshot();
+      if (hasChanged) world.applyAll([configMap("settings", "2")]);
+      const before = () => scheduler.schedule(Promise.resolve());
+
+      const both = Promise.allSettled(requests.map((request) => world.release({ ...request, before })));
+
+      expect((await scheduler.waitFor(both)).map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+      expect(world.cluster.objects().filter(({ kind }) => kind.endsWith("UpdateRun"))).toHaveLength(1);
+    });
+    await fc.assert(property, { seed: 24, numRuns: 30 });
+  });
+
+  test("that was killed before its run holds off another name for two minutes, and leaves no claim after", async () => {
     const world = setUp();
-    const outcomes = await Promise.allSettled([world.release(), world.release()]);
-    expect(outcomes.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+    const before = (verb: string, kind: string) => {
+      if (verb === "create" && kind.endsWith("Run")) throw new Error("killed");
+    };
+    await expect(world.release({ runName: "a", before })).rejects.toThrow("killed");
+    await expect(world.release({ runName: "b" })).rejects.toThrow("is starting the run a");
+    expect(await world.release({ runName: "a", dryRun: true })).toMatchObject({ created: true });
+
+    world.advance(120_000);
+
+    expect(await world.release({ runName: "b" })).toMatchObject({ created: true });
+    expect(JSON.stringify(world.snapshots())).not.toContain("starting-run");
+  });
+
+  test("with several approvals must be told which, so that a retry gives no later one", async () => {
+    const approval = [{ type: "Approval" }];
+    const prod = stage("prod", { beforeStageTasks: approval, afterStageTasks: approval });
+    const world = setUp(web.strategy(stage("canary", { afterStageTasks: approval }), prod));
+    await world.release();
+    await world.report(ams);
+    await expect(world.approve("web-1")).rejects.toThrow(
+      "more than one approval. Give --stage canary, or --stage prod --before, or --stage prod --after.",
+    );
+    await expect(world.approve("web-1", { stage: "prod" })).rejects.toThrow("Give --stage prod --before, or");
+    await expect(world.approve("web-1", { stage: "typo" })).rejects.toThrow("no such approval");
+    await expect(world.approve("web-1", { stage: "" })).rejects.toThrow("--stage is empty");
+    await expect(world.approve("web-1", { stage: "prod", before: true })).rejects.toThrow(
+      "waits for no approval before",
+    );
+
+    expect(await world.approve("web-1", { stage: "canary" })).toMatchObject({ changed: true, when: "after" });
+    await world.settle();
+    const { version } = world.cluster;
+    expect(await world.approve("web-1", { stage: "canary" })).toMatchObject({ changed: false });
+    expect(world.cluster.version).toBe(version);
+    expect(await world.approve("web-1", { stage: "prod", before: true })).toMatchObject({ changed: true });
   });
 
   test.each<[RegExp, Json[], Json?]>([
@@ -403,7 +455,7 @@ describe("a release", () => {
       observedGeneration: 2,
       message: "smoke tests passed",
     });
-    await expect(world.approve("web-1")).rejects.toThrow("waits for no approval");
+    expect(await world.approve("web-1")).toMatchObject({ changed: false });
     await expect(world.approve("web-9")).rejects.toThrow("web-9 does not exist");
   });
 });

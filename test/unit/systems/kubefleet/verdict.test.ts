@@ -162,25 +162,27 @@ describe("a run under way", () => {
     ]);
   });
 
-  test("passes its milestones one by one, and an approval that is given is not waited for again", async () => {
+  test("passes its milestones one by one, and an approval that is given stays reached", async () => {
     const wait = { type: "TimedWait", waitTime: "1h" };
     const world = await settledHub(...staged({ afterStageTasks: [wait, APPROVAL] }, { beforeStageTasks: [APPROVAL] }));
     const reached = async () =>
       Object.entries((await world.verdict(run)).milestones).flatMap(([name, is]) => (is ? name : []));
+    const canary = ["approval --stage canary", "approval --stage canary --after"];
+    const prod = ["approval --stage prod", "approval --stage prod --before"];
     expect(await reached()).toEqual([]);
 
     await world.report(ams);
-    expect(await reached()).toEqual(["approval", "stage=canary"]);
+    expect(await reached()).toEqual([...canary, "stage=canary"]);
     world.applyAll([approved(world.get(web.request("after", "canary")))]);
-    expect(await reached()).toEqual(["stage=canary"]);
+    expect(await reached()).toEqual([...canary, "stage=canary"]);
     expect(await world.verdict(run)).toMatchObject({ reason: "TimedWait", changesAt: START_MS + 3_600_000 });
 
     world.advance(3_600_000);
     await world.settle();
-    expect(await reached()).toEqual(["approval", "stage=canary"]);
+    expect(await reached()).toEqual([...canary, ...prod, "stage=canary"]);
     world.applyAll([approved(world.get(web.request("before", "prod")))]);
     await world.report(ber);
-    expect(await reached()).toEqual(["approval", "stage=canary", "stage=prod"]);
+    expect(await reached()).toEqual([...canary, ...prod, "stage=canary", "stage=prod"]);
     expect(await world.verdict(run)).toMatchObject({
       health: "ready",
       since: "2026-05-01T09:00:00Z",
