@@ -3,6 +3,7 @@ import { Logger } from "@aws-lambda-powertools/logger";
 import { Metrics, MetricUnit } from "@aws-lambda-powertools/metrics";
 import type { Context } from "aws-lambda";
 import { HEALTHS, type Health } from "../core/health.ts";
+import { withControlsEscaped } from "../core/printable.ts";
 import type { Census } from "../engine/journal/roll.ts";
 import type { Report, Reporter } from "../engine/ports.ts";
 
@@ -43,7 +44,10 @@ export interface Telemetry {
 }
 
 export function createJsonLog(serviceName: string): Telemetry {
-  const logger = new Logger({ serviceName });
+  // Logs are read in terminals, and JSON itself escapes only the first 32 control characters.
+  const jsonReplacerFn = (_: string, value: unknown): unknown =>
+    typeof value === "string" ? withControlsEscaped(value) : value;
+  const logger = new Logger({ serviceName, jsonReplacerFn });
   return {
     begin: (context) => logger.addContext(context),
     report: ({ level, message, ...details }) => logger[level](message, details),
@@ -80,7 +84,7 @@ export function createTelemetry(serviceName: string): Telemetry {
         if (counts(report)) metrics.addMetric(name, MetricUnit.Count, 1);
       }
       if (!metrics.hasStoredMetrics()) return;
-      if (report.manager) metrics.addMetadata("manager", report.manager);
+      if (report.manager) metrics.addMetadata("manager", withControlsEscaped(report.manager));
       // At once, because a watcher's invocation lasts minutes and its heartbeat must not wait for the end.
       metrics.publishStoredMetrics();
     },

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { Command, Option } from "commander";
 import { describe, type KubeObject } from "../../core/objects.ts";
+import { withControlsEscaped } from "../../core/printable.ts";
+import { withoutSecretValues } from "../../core/secret-objects.ts";
 import { examples, filesOption, nowOption, onlyOption, type PartFlags } from "../flags/options.ts";
 import { say } from "../print/log.ts";
 import { jsonText } from "../print/output.ts";
@@ -9,6 +11,7 @@ import { loadSystems, type ServiceFlags, withReleasesFlag } from "../wiring/serv
 interface ComputeFlags extends PartFlags, ServiceFlags {
   readonly filename: string[];
   readonly now?: number;
+  readonly showSecrets?: boolean;
   readonly output: "yaml" | "json";
 }
 
@@ -21,6 +24,7 @@ export function computeCommand(): Command {
     .addOption(filesOption().makeOptionMandatory())
     .addOption(onlyOption())
     .addOption(nowOption())
+    .option("--show-secrets", "print the values of Secrets too")
     .addOption(new Option("-o, --output <format>", "the format").choices(["yaml", "json"]).default("yaml"))
     .addHelpText(
       "after",
@@ -45,8 +49,10 @@ async function compute(flags: ComputeFlags): Promise<void> {
     say(level, `${describe(target)}${level === "error" ? " keeps its status" : ""}: ${message}`);
   }
   if (!read.complete || notices.some(({ level }) => level === "error")) process.exitCode = 2;
+  const shown = flags.showSecrets ? objects : withoutSecretValues(objects);
+  if (shown !== objects) say("info", "The values of Secrets are left out. --show-secrets prints them.");
   for (const text of inBatches(
-    flags.output === "json" ? asJson(objects) : asYaml(objects, (await import("js-yaml")).dump),
+    flags.output === "json" ? asJson(shown) : asYaml(shown, (await import("js-yaml")).dump),
   )) {
     if (!process.stdout.write(text)) await once(process.stdout, "drain");
   }
@@ -73,5 +79,9 @@ function* asJson(objects: readonly KubeObject[]): Iterable<string> {
 
 function* asYaml(objects: readonly KubeObject[], dump: typeof import("js-yaml").dump): Iterable<string> {
   yield `apiVersion: v1\nkind: List\nitems:${objects.length > 0 ? "" : " []"}\n`;
-  for (const object of objects) yield dump([object], { noRefs: true, lineWidth: -1, skipInvalid: true });
+  for (const object of objects) {
+    const text = dump([object], { noRefs: true, lineWidth: -1, skipInvalid: true });
+    // js-yaml leaves characters that reorder text as they are. JSON is YAML too, and can escape them.
+    yield withControlsEscaped(text) === text ? text : `- ${withControlsEscaped(JSON.stringify(object))}\n`;
+  }
 }

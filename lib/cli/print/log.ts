@@ -1,5 +1,6 @@
 // Everything for people goes to stderr through here.
 import { createColors } from "picocolors";
+import { withControlsEscaped } from "../../core/printable.ts";
 import { timestamp } from "../../core/values.ts";
 import type { Report, Reporter } from "../../engine/ports.ts";
 
@@ -7,12 +8,7 @@ const colors = createColors(process.stderr.isTTY === true && !process.env.NO_COL
 
 /** One line that a terminal shows as text: control and direction characters from the cluster are spelled out. */
 export function printable(text: string): string {
-  return text
-    .replace(/\r?\n|\t/g, " ")
-    .replace(
-      /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
-      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
+  return withControlsEscaped(text.replace(/\r?\n|\t/g, " "));
 }
 
 const PREFIXES = { debug: "", info: "", warn: colors.yellow("warning: "), error: colors.red("error: ") } as const;

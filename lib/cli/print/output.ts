@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { Option } from "commander";
 import { createColors } from "picocolors";
 import { GLYPHS, type Health } from "../../core/health.ts";
+import { withControlsEscaped } from "../../core/printable.ts";
 import { printable } from "./log.ts";
 
 const colors = createColors(process.stdout.isTTY === true && !process.env.NO_COLOR);
@@ -45,7 +46,7 @@ export async function printLines(lines: Iterable<string>): Promise<void> {
 
 /** JSON itself escapes only the first 32 control characters. The rest become escapes of the same value. */
 export function jsonText(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(/[^\n -~]+/g, printable);
+  return withControlsEscaped(JSON.stringify(value, null, 2));
 }
 
 export function printJson(value: unknown): Promise<void> {
