@@ -32,6 +32,7 @@ retain: 90d # How long the journal keeps an entry; 0 for ever.
 log: json # Or text.
 
 persistence:
+  enabled: true # Without a volume, the history and unsent events are lost whenever the pod is replaced.
   size: 2Gi
   storageClass: "" # Default: the cluster's. The database needs POSIX locks, so prefer a block volume to NFS.
   existingClaim: ""

@@ -51,6 +51,18 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     ]);
   });
 
+  test("without a default StorageClass it names the remedies, and runs without a volume if asked", async () => {
+    const gp2 = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", metadata: { name: "gp2" }, provisioner: "a" };
+    await sandbox.apply(gp2);
+    await expect(deploy({})).rejects.toThrow(/no default StorageClass.*it has gp2.*persistence.enabled=false/);
+
+    const rendered = await deploy({ persistence: { enabled: false } }, "--dry-run=server");
+    expect(rendered).toMatch(/name: state\s+emptyDir.*It has no volume/s);
+    expect(rendered).not.toContain("PersistentVolumeClaim");
+
+    await sandbox.patch(gp2, { metadata: { annotations: { "storageclass.kubernetes.io/is-default-class": "true" } } });
+  });
+
   test("installed, its pod is admitted as restricted, observes with its own account, and answers on IPv6", async () => {
     expect(await deploy({})).toContain("observes only");
     const { resourceVersion } = (await sandbox.get(bundle)).metadata;

@@ -52,3 +52,30 @@ labels: {{- merge (include "rollcall.labels" $root | fromYaml) (last .) | toYaml
 {{- end -}}
 {{- dict "running" $running "writing" $writing "held" $held | toJson -}}
 {{- end -}}
+
+{{/* Not empty if the pod runs without a volume. Values that are reused from an earlier chart lack the key. */}}
+{{- define "rollcall.ephemeral" -}}
+{{- if eq (toString .Values.persistence.enabled) "false" }}true{{ end -}}
+{{- end -}}
+
+{{/* Refuses a new claim that would stay Pending. Under `helm template` no lookup finds anything, not even kube-system. */}}
+{{- define "rollcall.checkStorage" -}}
+{{- $isNew := not (lookup "v1" "PersistentVolumeClaim" .Release.Namespace (include "rollcall.name" .)) -}}
+{{- if and $isNew (not .Values.persistence.storageClass) (lookup "v1" "Namespace" "" "kube-system") -}}
+  {{- $classes := list -}}
+  {{- $binds := false -}}
+  {{- range (lookup "storage.k8s.io/v1" "StorageClass" "" "").items -}}
+    {{- $classes = append $classes .metadata.name -}}
+    {{- $marks := pick (.metadata.annotations | default dict) "storageclass.kubernetes.io/is-default-class" "storageclass.beta.kubernetes.io/is-default-class" -}}
+    {{- $binds = or $binds (has "true" (values $marks)) -}}
+  {{- end -}}
+  {{- if not $binds -}}
+    {{- range (lookup "v1" "PersistentVolume" "" "").items -}}
+      {{- $binds = or $binds (and (not .spec.storageClassName) (eq (dig "status" "phase" "" .) "Available")) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- if not $binds -}}
+    {{- fail (printf "This cluster has no default StorageClass, so the pod would stay Pending. Set persistence.storageClass (it has %s) or persistence.existingClaim. To run without a volume, and lose the history with each pod, set persistence.enabled=false." (join ", " $classes | default "none")) -}}
+  {{- end -}}
+{{- end -}}
+{{- end -}}

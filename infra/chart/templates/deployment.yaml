@@ -90,8 +90,12 @@ spec:
             {{- end }}
       volumes:
         - name: state
+          {{- if include "rollcall.ephemeral" . }}
+          emptyDir: {}
+          {{- else }}
           persistentVolumeClaim:
             claimName: {{ .Values.persistence.existingClaim | default (include "rollcall.name" .) | quote }}
+          {{- end }}
         - { name: tmp, emptyDir: {} }
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}

@@ -1,4 +1,5 @@
-{{- if not .Values.persistence.existingClaim }}
+{{- if not (or .Values.persistence.existingClaim (include "rollcall.ephemeral" .)) }}
+{{- include "rollcall.checkStorage" . }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {{- include "rollcall.metadata" (list . (dict)) | nindent 2 }}

@@ -6,6 +6,7 @@ import type { ContextConnection } from "../../adapters/kube/kubeconfig.ts";
 import type { Part, System } from "../../core/system.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type Selection, selectedParts } from "../../engine/selection.ts";
+import { checkAdmission } from "./admission.ts";
 import { checkConnection } from "./connection.ts";
 import { checkCrds, type Installed } from "./crds.ts";
 import { AREAS, type Area, type Diagnosis, failedCheck, ok } from "./diagnosis.ts";
@@ -59,6 +60,8 @@ async function examineCluster(options: DoctorOptions, check: Check): Promise<boo
   const parts = installed.flatMap((system) => system.parts);
   const scope = { selection, namespace, absent: installed.flatMap(({ absent }) => absent) };
   await check("permissions", () => checkPermissions(cluster, parts, scope));
+  const isDeployed = options.deployment !== undefined;
+  await check("permissions", () => checkAdmission(cluster, parts, { ...scope, isDeployed }));
   let held: readonly Part[] = [];
   await check("takeover", async () => {
     const takeover = await checkTakeover(cluster, parts, options);
