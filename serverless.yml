@@ -31,6 +31,7 @@ params:
     notifySecret: "" # The name or ARN of a secret to sign requests to that URL with.
     retainDays: 90 # How long the journal keeps an entry; 0 for ever.
     silentAfterMinutes: 45 # How long a cluster's agent may be silent before it counts as offline.
+    recordEvents: false # Whether the functions log each event that they get, for `rollcall invoke` to replay.
     fleetAlarmMinutes: 0 # Alarm when any object has been failed this long, in steps of 5; 0 for no alarm.
 
 provider:
@@ -49,6 +50,7 @@ provider:
     ROLLCALL_KUBECONFIG_SECRET: ${param:kubeconfigSecret}
     ROLLCALL_ONLY: ${param:only}
     ROLLCALL_WRITE: ${param:write}
+    ROLLCALL_RECORD_EVENTS: ${param:recordEvents}
     ROLLCALL_SILENT_AFTER_MINUTES: ${param:silentAfterMinutes}
 
 package:

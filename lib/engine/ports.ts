@@ -201,6 +201,7 @@ type ReportEvent =
   | "notified"
   | "notify-failed"
   | "census"
+  | "received"
   | "heartbeat";
 
 /** One log line. `message` stands alone, and may hold text from the cluster. */
@@ -218,6 +219,8 @@ export interface Report {
   readonly manager?: string;
   /** On `takeover`: when the part's Lease ends, in epoch milliseconds. Absent once the part is not taken over. */
   readonly expiresAt?: number | undefined;
+  /** On `received`: the batch, as in an SQS event. */
+  readonly Records?: readonly object[];
   /** On `census`. */
   readonly census?: Census;
 }

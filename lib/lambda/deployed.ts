@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { clientConfig } from "../adapters/aws/client-config.ts";
 import { createDynamoStore } from "../adapters/aws/dynamo-store.ts";
+import { senderName } from "../adapters/aws/sender.ts";
 import { createRegistry, registrySettings } from "../adapters/registry/index.ts";
 import { systemClock } from "../engine/clock.ts";
 import { type Environment, readEnvironment } from "./environment.ts";
@@ -20,6 +21,8 @@ export function deployedRuntime(environment: Environment = readEnvironment()): R
     cluster: lazyCluster(() => signIn(environment)),
     store,
     clock: systemClock,
+    sender: senderName(table, clusterName),
+    recordsEvents: environment.ROLLCALL_RECORD_EVENTS,
     journal: { hub: clusterName, silentAfterMs: silentMinutes && silentMinutes * 60_000 },
     choice: { only: environment.ROLLCALL_ONLY, write: environment.ROLLCALL_WRITE },
     services: {

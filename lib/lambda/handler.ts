@@ -15,6 +15,10 @@ export interface Runtime {
   readonly services: Services;
   readonly report: Reporter;
   readonly journal?: (JournalSettings & KeeperSettings) | undefined;
+  /** Marks the stack's messages, so that its functions can tell another cluster's. */
+  readonly sender?: string;
+  /** Whether each event is logged, for `rollcall invoke` to replay. */
+  readonly recordsEvents?: boolean;
   /** Told of each invocation as it starts. */
   begin?(context: Context): void;
   onOutcome?(outcome: PassOutcome): void;

@@ -1,10 +1,11 @@
 import { performance } from "node:perf_hooks";
 import type { SQSBatchResponse, SQSEvent } from "aws-lambda";
 import * as z from "zod";
+import { onlyFrom, type Received, SENDER_ATTRIBUTE } from "../adapters/aws/sender.ts";
 import { UserError } from "../core/errors.ts";
 import { firstIssue } from "../core/schema.ts";
 import type { System } from "../core/system.ts";
-import type { Incoming } from "../engine/ports.ts";
+import { recordedEvent } from "../engine/recording.ts";
 import { type Choice, select } from "../engine/selection.ts";
 import { createWorker } from "../engine/worker.ts";
 import type { Services } from "../systems/index.ts";
@@ -21,6 +22,7 @@ const eventSchema = z.object({
     z.object({
       messageId: z.string(),
       body: z.string(),
+      messageAttributes: z.record(z.string(), z.object({ stringValue: z.string().nullish() })).nullish(),
       attributes: z
         .object({ MessageGroupId: z.string().optional(), ApproximateReceiveCount: z.unknown().optional() })
         .optional(),
@@ -32,13 +34,23 @@ const eventSchema = z.object({
 export function sqsHandler(source: System | ((services: Services) => System)): SqsHandler {
   return defineHandler(deployedRuntime, (runtime) => {
     const system = typeof source === "function" ? source(runtime.services) : source;
-    const work = createWorker({ ...runtime, system, selection: select([system], within(system, runtime.choice)) });
+    const worker = createWorker({ ...runtime, system, selection: select([system], within(system, runtime.choice)) });
+    const work = onlyFrom(runtime.sender, system.name, runtime.report, worker);
     return async (event, context) => {
       const deadline = new AbortController();
       const timer = setTimeout(() => deadline.abort(), context.getRemainingTimeInMillis() - ANSWER_MS);
       const start = performance.eventLoopUtilization();
       try {
-        const failed = await work(messagesOf(event), deadline.signal);
+        const batch = messagesOf(event);
+        if (runtime.recordsEvents) {
+          runtime.report({
+            level: "info",
+            event: "received",
+            message: "received",
+            ...recordedEvent(system.name, batch),
+          });
+        }
+        const failed = await work(batch, deadline.signal);
         if (deadline.signal.aborted) {
           const remedy = remedyFor(performance.eventLoopUtilization(start).utilization);
           const message = `Out of time with ${failed.length} of ${event.Records.length} messages unfinished; they will come again. ${remedy}`;
@@ -59,15 +71,16 @@ function remedyFor(busyShare: number): string {
     : "Most of the time went in waiting: check how fast the API server and DynamoDB answer, and the route to them.";
 }
 
-function messagesOf(event: unknown): Incoming[] {
+function messagesOf(event: unknown): Received[] {
   const { data, error } = eventSchema.safeParse(event);
   if (error) {
     throw new UserError(`This is no SQS event: ${firstIssue(error)}. The function's event.json shows the shape.`);
   }
-  return data.Records.map(({ messageId, body, attributes }) => ({
+  return data.Records.map(({ messageId, body, attributes, messageAttributes }) => ({
     id: messageId,
     group: attributes?.MessageGroupId ?? "",
     body,
+    sender: messageAttributes?.[SENDER_ATTRIBUTE]?.stringValue ?? undefined,
     again: Number(attributes?.ApproximateReceiveCount) > 1,
   }));
 }

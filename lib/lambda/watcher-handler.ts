@@ -85,7 +85,12 @@ function deployedWatcher(systems: readonly System[]): WatcherRuntime {
   return {
     ...runtime,
     claimQueues: () => claimQueues(claimant),
-    queue: createSqsQueue({ client: new SQSClient(clientConfig()), prefix, clock: runtime.clock }),
+    queue: createSqsQueue({
+      client: new SQSClient(clientConfig()),
+      prefix,
+      clock: runtime.clock,
+      sender: runtime.sender,
+    }),
     journal: {
       hub: environment.ROLLCALL_CLUSTER,
       retainMs: days === undefined ? undefined : days * 86_400_000 || Infinity,

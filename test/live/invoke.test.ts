@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { runCli, tempFile } from "../support/cli.ts";
+import { runCli, tempFile, tempFolder } from "../support/cli.ts";
 import { samples } from "../support/samples.ts";
 
 test.each(["text", "json"])(
@@ -15,3 +16,40 @@ test.each(["text", "json"])(
     expect(stdout).not.toMatch(/[\u009b\u202e]/);
   },
 );
+
+const sampleEvent = (name: string) => JSON.parse(readFileSync(`functions/${name}/event.json`, "utf8"));
+
+test("it plans on a machine without a state folder, at the time that it is given", async () => {
+  const args = [
+    "invoke",
+    "fleet-status",
+    "--sample",
+    "--state",
+    `${tempFolder()}/none`,
+    "--now",
+    "2031-01-02T03:04:05Z",
+  ];
+  expect(await runCli(args)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/would patch Bundle.*2031-01-02/s),
+  });
+});
+
+test("it replays what SQS's command line prints, a recording and a function's log", async () => {
+  const { Records } = sampleEvent("fleet-status");
+  const lines = [
+    { system: "rollout-gate", ...sampleEvent("rollout-gate") },
+    { level: "INFO", system: "fleet-status", message: "another line" },
+    ...Records.map((record) => ({ system: "fleet-status", Records: [record] })),
+  ].map((line) => JSON.stringify(line));
+  const forms = [
+    JSON.stringify({ Messages: Records.map(({ messageId, body }) => ({ MessageId: messageId, Body: body })) }),
+    lines.join("\n"),
+    JSON.stringify({ events: ["START RequestId: 1", ...lines].map((message) => ({ message })) }),
+  ];
+  for (const form of forms) {
+    const args = ["--event", tempFile("event.json", form), "-f", "functions/fleet-status/objects.yaml", "-o", "json"];
+    const { code, stdout } = await runCli(["invoke", "fleet-status", ...args]);
+    expect([code, JSON.parse(stdout).outcomes.map(({ target }) => target.kind)]).toEqual([0, ["Bundle", "GitRepo"]]);
+  }
+});

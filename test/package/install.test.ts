@@ -58,6 +58,10 @@ describe.each([
     expect(readdirSync(cwd)).toEqual([]);
   });
 
+  test("a function can be invoked on its sample", async () => {
+    expect(await run(cwd, [bin("rollcall"), "invoke", "fleet-status", "--sample"])).toContain("would patch Bundle");
+  });
+
   test("it has the roles that doctor names, and the licences of what is bundled", () => {
     const read = (file: string) => readFileSync(join(prefix, modules, manifest.name, file), "utf8");
     expect(read("infra/rbac/read/bundle.yaml")).toContain("rollcall:read:bundle");

@@ -1,6 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { avoidingDeadSockets } from "../network/idle-sockets.ts";
+import { followingProxies } from "../network/proxy.ts";
 
 // The SDK's notice about its future Node versions is for this project's maintainers, not for its users.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
@@ -18,7 +19,7 @@ interface ClientConfig {
   };
 }
 
-/** For one AWS client. Left to itself the SDK waits for ever on a stalled connection, and keeps idle ones for ever. */
+/** For one AWS client. Left to itself the SDK ignores HTTPS_PROXY, and keeps stalled and idle connections for ever. */
 export function clientConfig(requestTimeoutMs = 10_000, maxSockets = SDK_MAX_SOCKETS): ClientConfig {
   const pool = { keepAlive: true, maxSockets };
   return {
@@ -27,8 +28,8 @@ export function clientConfig(requestTimeoutMs = 10_000, maxSockets = SDK_MAX_SOC
       requestTimeout: requestTimeoutMs,
       socketTimeout: requestTimeoutMs,
       throwOnRequestTimeout: true,
-      httpAgent: avoidingDeadSockets(new http.Agent(pool)),
-      httpsAgent: avoidingDeadSockets(new https.Agent(pool)),
+      httpAgent: followingProxies(avoidingDeadSockets(new http.Agent(pool)), pool),
+      httpsAgent: followingProxies(avoidingDeadSockets(new https.Agent(pool)), pool),
     },
   };
 }

@@ -1,4 +1,4 @@
-// A table may hold several clusters, but a queue serves one: its messages do not say whose they are. So whoever uses
+// A table may hold several clusters, but a queue serves one. So whoever uses
 // a queue notes its cluster in the table, and another cluster's processes keep away while that note is fresh.
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import * as z from "zod";

@@ -8,8 +8,9 @@ import {
 } from "@aws-sdk/client-sqs";
 import { messageOf } from "../../core/errors.ts";
 import { backoffMs } from "../../engine/clock.ts";
-import type { Clock, Incoming } from "../../engine/ports.ts";
+import type { Clock } from "../../engine/ports.ts";
 import { awsError } from "./errors.ts";
+import { type Received, SENDER_ATTRIBUTE } from "./sender.ts";
 
 export interface ConsumerOptions {
   readonly client: SQSClient;
@@ -18,7 +19,7 @@ export interface ConsumerOptions {
   /** Ends the polling. The batch in hand is finished first. */
   readonly signal: AbortSignal;
   /** Resolves to the ids of the messages that failed. */
-  handle(batch: readonly Incoming[]): Promise<readonly string[]>;
+  handle(batch: readonly Received[]): Promise<readonly string[]>;
   /** Told of every poll: what went wrong, or nothing. */
   polled(problem?: string): void;
 }
@@ -54,6 +55,7 @@ async function consumeBatch(options: ConsumerOptions): Promise<void> {
       WaitTimeSeconds: LONG_POLL_SECONDS,
       VisibilityTimeout: VISIBILITY_SECONDS,
       MessageSystemAttributeNames: ["MessageGroupId", "ApproximateReceiveCount"],
+      MessageAttributeNames: [SENDER_ATTRIBUTE],
     }),
     { abortSignal: signal },
   );
@@ -61,10 +63,11 @@ async function consumeBatch(options: ConsumerOptions): Promise<void> {
 
   const handled = new AbortController();
   void keepHidden(options, Messages, handled.signal);
-  const batch = Messages.map(({ MessageId = "", Body = "", Attributes }) => ({
+  const batch = Messages.map(({ MessageId = "", Body = "", Attributes, MessageAttributes }) => ({
     id: MessageId,
     group: Attributes?.MessageGroupId ?? "",
     body: Body,
+    sender: MessageAttributes?.[SENDER_ATTRIBUTE]?.StringValue,
     again: Number(Attributes?.ApproximateReceiveCount) > 1,
   }));
   const failed = await handle(batch).finally(() => handled.abort());

@@ -12,12 +12,15 @@ import type { Clock, Outgoing, Queue } from "../../engine/ports.ts";
 import { clientConfig } from "./client-config.ts";
 import { awsError } from "./errors.ts";
 import { queueName } from "./names.ts";
+import { SENDER_ATTRIBUTE } from "./sender.ts";
 
 export interface SqsOptions {
   readonly client: SQSClient;
   /** What the queues' names start with. */
   readonly prefix: string;
   readonly clock: Clock;
+  /** As `senderName` gives it. */
+  readonly sender?: string;
 }
 
 const BATCH_MESSAGES = 10;
@@ -44,11 +47,11 @@ function groupId(group: string): string {
   return id && id.length <= 128 ? id : `${id.slice(0, 64)}${createHash("sha256").update(group).digest("hex")}`;
 }
 
-function inBatches(messages: readonly Outgoing[]): Outgoing[][] {
+function inBatches(messages: readonly Outgoing[], attributeBytes: number): Outgoing[][] {
   const batches: Outgoing[][] = [];
   let bytes = 0;
   for (const message of messages) {
-    const size = Buffer.byteLength(message.body);
+    const size = Buffer.byteLength(message.body) + attributeBytes;
     const batch = batches.at(-1);
     const fits = batch && batch.length < BATCH_MESSAGES && bytes + size <= BATCH_BYTES;
     if (fits) batch.push(message);
@@ -59,7 +62,9 @@ function inBatches(messages: readonly Outgoing[]): Outgoing[][] {
 }
 
 /** The sending side of every function's FIFO queue. */
-export function createSqsQueue({ client, prefix, clock }: SqsOptions): Queue {
+export function createSqsQueue({ client, prefix, clock, sender }: SqsOptions): Queue {
+  const MessageAttributes = sender ? { [SENDER_ATTRIBUTE]: { DataType: "String", StringValue: sender } } : undefined;
+  const attributeBytes = Buffer.byteLength(JSON.stringify(MessageAttributes) ?? "");
   const urls = new Map<string, string>();
 
   async function sendBatch(name: string, QueueUrl: string, batch: readonly Outgoing[]): Promise<void> {
@@ -67,6 +72,7 @@ export function createSqsQueue({ client, prefix, clock }: SqsOptions): Queue {
     let Entries: SendMessageBatchRequestEntry[] = batch.map(({ group, body }, index) => ({
       Id: String(index),
       MessageBody: body,
+      MessageAttributes,
       MessageGroupId: groupId(group),
       MessageDeduplicationId: randomUUID(),
     }));
@@ -97,7 +103,11 @@ export function createSqsQueue({ client, prefix, clock }: SqsOptions): Queue {
     const lanes = groupBy(groups.entries(), ([index]) => index % laneCount);
     await Promise.all(
       [...lanes.values()].map(async (lane) => {
-        for (const batch of inBatches(lane.flatMap(([, group]) => group))) await sendBatch(name, url, batch);
+        for (const batch of inBatches(
+          lane.flatMap(([, group]) => group),
+          attributeBytes,
+        ))
+          await sendBatch(name, url, batch);
       }),
     );
   }

@@ -7,7 +7,7 @@ export const IDLE_SOCKET_MS = 30_000;
 const DEAD_CONNECTION = /^(ECONNRESET|EPIPE|ETIMEDOUT)$/;
 
 /** The methods of Node's Agent that its type leaves out. */
-interface Pool {
+export interface Pool {
   addRequest(request: ClientRequest, ...rest: unknown[]): void;
 }
 

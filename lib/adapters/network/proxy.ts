@@ -1,8 +1,10 @@
 // Proxies by the rules of Go's net/http, so that the variables that work for kubectl and containerd work here.
-import type { Agent } from "node:http";
+import type { Agent, ClientRequestArgs } from "node:http";
 import type { AgentOptions } from "node:https";
 import { BlockList, isIP } from "node:net";
 import { UserError } from "../../core/errors.ts";
+import { upsert } from "../../core/values.ts";
+import { avoidingDeadSockets, type Pool } from "./idle-sockets.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.0/8", "::1"];
 
@@ -57,4 +59,28 @@ export async function proxyAgent(proxy: URL, url: URL, options: AgentOptions = {
   }
   const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
   return new (url.protocol === "https:" ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });
+}
+
+/** Makes `agent` use the environment's proxy for each request, for a library that finds its own addresses. */
+export function followingProxies<A extends Agent>(agent: A, options: AgentOptions): A {
+  const tunnels = new Map<string, Promise<Agent>>();
+  const pool = agent as A & Pool;
+  const [addDirectly, destroy] = [pool.addRequest.bind(agent), agent.destroy.bind(agent)];
+  const tunnelFor = (protocol: string, { host, port }: ClientRequestArgs): Promise<Agent> | undefined => {
+    const url = new URL(`${protocol}//${isIP(host ?? "") === 6 ? `[${host}]` : host}:${port}`);
+    const proxy = proxyFor(url);
+    return proxy && upsert(tunnels, proxy.href, () => proxyAgent(proxy, url, options).then(avoidingDeadSockets));
+  };
+  pool.addRequest = (request, target) => {
+    const tunnel = tunnelFor(request.protocol, target as ClientRequestArgs);
+    if (!tunnel) return addDirectly(request, target);
+    tunnel
+      .then((through) => (through as Agent & Pool).addRequest(request, target))
+      .catch((error) => request.emit("error", error));
+  };
+  agent.destroy = () => {
+    destroy();
+    for (const tunnel of tunnels.values()) tunnel.then((through) => through.destroy()).catch(() => undefined);
+  };
+  return agent;
 }

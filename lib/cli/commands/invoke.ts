@@ -1,5 +1,13 @@
 import { Command, Option } from "commander";
-import { examples, filesOption, onlyOption, withClusterFlags, withStoreFlags, writeOption } from "../flags/options.ts";
+import {
+  examples,
+  filesOption,
+  nowOption,
+  onlyOption,
+  withClusterFlags,
+  withStoreFlags,
+  writeOption,
+} from "../flags/options.ts";
 import type { InvokeFlags } from "../invoke/world.ts";
 import { withServiceFlags } from "../wiring/services.ts";
 
@@ -10,9 +18,22 @@ export function invokeCommand(): Command {
       "Run the handler that is deployed to Lambda once, on an event or for one object, and print its plan. " +
         "Without --write, or with -f, it changes neither the cluster nor the store.",
     )
-    .argument("<function>", "a folder of functions/, such as fleet-status")
+    .argument(
+      "<function>",
+      "fleet-status, control-plane-version, placement-status, update-run, rollout-gate or watcher",
+    )
     .argument("[KIND/NAME]", "the object to recompute")
-    .option("--event <file>", "a Lambda event, in place of KIND/NAME")
+    .option(
+      "--event <file>",
+      "in place of KIND/NAME: a Lambda event, a file of --record-events, or the output of aws sqs receive-message or aws logs filter-log-events",
+    )
+    .addOption(
+      new Option("--sample", "use the sample event and objects that come with Rollcall").conflicts([
+        "event",
+        "filename",
+      ]),
+    )
+    .addOption(nowOption())
     .addOption(filesOption())
     .addOption(writeOption())
     .addOption(onlyOption())
@@ -21,7 +42,8 @@ export function invokeCommand(): Command {
       "after",
       examples(
         "rollcall invoke fleet-status gitrepo/apps -n fleet-default",
-        "rollcall invoke rollout-gate --event functions/rollout-gate/event.json -f functions/rollout-gate/objects.yaml",
+        "rollcall invoke rollout-gate --sample",
+        "rollcall invoke fleet-status --event events.jsonl -f dump.yaml --now 2026-03-06T12:00:00Z",
         "node --inspect-brk dist/rollcall.js invoke rollout-gate deploy/web -n shop    # then set a breakpoint in lib/",
       ),
     )

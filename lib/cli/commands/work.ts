@@ -1,13 +1,15 @@
 import { Command, InvalidArgumentError } from "commander";
+import { onlyFrom, senderName } from "../../adapters/aws/sender.ts";
 import { UserError } from "../../core/errors.ts";
 import { systemClock as clock } from "../../engine/clock.ts";
 import { describeSelection } from "../../engine/selection.ts";
 import { silentAfterOption } from "../flags/inspect.ts";
 import { examples, writeOption } from "../flags/options.ts";
+import { openRecorder, type RecordFlags, recordOption } from "../wiring/event-recorder.ts";
 import { withServiceFlags } from "../wiring/services.ts";
 import { type Role, runOnSqs, type SqsConnections, type SqsFlags, withSqsFlags } from "../wiring/sqs-process.ts";
 
-interface WorkFlags extends SqsFlags {
+interface WorkFlags extends SqsFlags, RecordFlags {
   readonly concurrency: number;
   readonly silentAfter: number;
 }
@@ -29,6 +31,7 @@ export function workCommand(): Command {
     .addOption(writeOption())
     .option("--concurrency <n>", "batches in work at once, for each function", concurrency, 5)
     .addOption(silentAfterOption())
+    .addOption(recordOption())
     .addHelpText("after", examples("rollcall work --table rollcall-prod --cluster-name hub --write=bundle,gitrepo"))
     .action(async (flags: WorkFlags) => {
       if (flags.namespace) throw new UserError("A worker takes whatever is queued. Give -n to rollcall watch instead.");
@@ -43,12 +46,17 @@ async function workers(connections: SqsConnections, flags: WorkFlags): Promise<R
   const { createWorker } = await import("../../engine/worker.ts");
   const { queues, selection, sqs: client, report, metrics, signal } = connections;
   const journal = { hub: flags.clusterName, silentAfterMs: flags.silentAfter };
+  const record = openRecorder(flags, report);
   const outages = new Outages("the worker", report);
   return {
     async run() {
       report({ level: "info", event: "watching", message: describeSelection(selection) });
       const consumers = [...queues].flatMap(([system, url]) => {
-        const handle = createWorker({ ...connections, system, clock, journal, onOutcome: metrics?.onOutcome });
+        const work = createWorker({ ...connections, system, clock, journal, onOutcome: metrics?.onOutcome });
+        const handle = onlyFrom(senderName(flags.table, flags.clusterName), system.name, report, (batch) => {
+          record?.(system.name, batch);
+          return work(batch);
+        });
         const polled = (problem?: string): void => (problem ? outages.failed(url, problem) : outages.recovered(url));
         return Array.from({ length: flags.concurrency }, () => consume({ client, url, clock, signal, handle, polled }));
       });

@@ -5,9 +5,10 @@ import { SnapshotCluster } from "../../adapters/memory/snapshot-cluster.ts";
 import { MemoryStore } from "../../adapters/memory/store.ts";
 import { UserError } from "../../core/errors.ts";
 import { isKind, type Kind, type KubeObject } from "../../core/objects.ts";
-import type { Cluster, Store } from "../../engine/ports.ts";
+import type { Cluster } from "../../engine/ports.ts";
 import { readDump } from "../../offline/files/dump.ts";
 import { createSystems } from "../../systems/index.ts";
+import { readOnly } from "../../views/truth/question.ts";
 import type { ClusterFlags, PartFlags, StoreFlags } from "../flags/options.ts";
 import { say } from "../print/log.ts";
 import { connect } from "../wiring/connect.ts";
@@ -16,6 +17,8 @@ import { type OpenStore, openStore, openStoreOrEmpty } from "../wiring/store.ts"
 
 export interface InvokeFlags extends ClusterFlags, StoreFlags, PartFlags, ServiceFlags {
   readonly event?: string;
+  readonly sample?: boolean;
+  readonly now?: number;
   readonly filename?: string[];
   readonly output: "text" | "json";
 }
@@ -57,10 +60,6 @@ export async function openInvokeStore(flags: InvokeFlags): Promise<Pick<OpenStor
   if (flags.write && !flags.filename) return openStore(flags, "write");
   const { store, close, missing } = await openStoreOrEmpty(flags);
   if (missing && (flags.state || missing.hubs.length > 0)) say("warn", missing.message);
-  return { store: withoutWrites(store), close };
-}
-
-/** The plan still rests on the stored history and checkpoints. */
-function withoutWrites(store: Store): Store {
-  return { ...store, put: async () => "not stored", delete: async () => {} };
+  // The plan still rests on the stored history and checkpoints.
+  return { store: readOnly(store), close };
 }
