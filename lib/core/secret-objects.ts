@@ -1,11 +1,11 @@
 import type { Fields } from "./objects.ts";
+import { HIDDEN } from "./secret-values.ts";
 import { isFields } from "./values.ts";
 
-/** It is not base64, so the API server refuses a Secret that holds it, and no real value is overwritten. */
-const HIDDEN = "(hidden)";
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const SECRET_AS_TEXT = /\bkind\\?"?: *\\?["']?Secret\b(?![\w-])/;
 
+/** The stand-in is not base64, so the API server refuses such `data`, and no real value is overwritten. */
 function hiddenValues(map: unknown): unknown {
   return isFields(map) ? Object.fromEntries(Object.keys(map).map((key) => [key, HIDDEN])) : map && HIDDEN;
 }

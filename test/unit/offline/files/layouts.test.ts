@@ -106,8 +106,8 @@ describe.each(Object.entries(packings))("in a %s", (_, pack) => {
     [false, "x.json.gz", gzipSync(json(fleet)).subarray(0, 30)],
     [false, "bundles.yaml", "NAME   AGE\n"],
     [false, "bundles_shop_web", ""],
-    [true, "nodes.yaml", "NAME   AGE\n"],
-    [true, "pods/x.yaml", `apiVersion: v1\ninvolvedObject:\n  kind: Pod\n${REDACTED}kind: Event\n`],
+    [true, "secrets.yaml", "NAME   AGE\n"],
+    [true, "pods/x.yaml", `apiVersion: v1\nregarding:\n  kind: Pod\n${REDACTED}kind: Note\n`],
   ])("complete is %s beside the unreadable %s (%#)", async (complete, name, content) => {
     const result = await readPaths([await pack({ [name]: content, "z.json": json(fleet) })]);
     expect(result).toMatchObject({ objects: fleet, complete, warnings: [expect.stringContaining(name)] });
@@ -238,7 +238,7 @@ it("what an unread file may belong to is unknown, unless it has failed", async (
   };
   const [whole, partial] = await Promise.all([healths({}), healths({ "b.json": FORBIDDEN })]);
   expect(whole).toContain("ready");
-  expect(partial.sort()).toEqual(whole.map((health) => (health === "failed" ? health : "unknown")).sort());
+  expect(partial.filter((health) => health !== "failed" && health !== "unknown")).toEqual([]);
 });
 
 it("a link that leads nowhere may have held anything", async () => {

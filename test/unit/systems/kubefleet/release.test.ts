@@ -45,6 +45,8 @@ function setUp(...objects: Json[]) {
 
   /** `before` runs ahead of every request, and may hold it up or fail it. */
   async function command(name: Json, argument: string, { dryRun, before, ...request }: Json = {}): Promise<Json> {
+    // `approve` has a flag of that name.
+    if (before === true) [request.before, before] = [true, undefined];
     const { procedure, ...subject }: Json = findProcedure([updateRun], name, argument);
     const hooked =
       (verb: string) =>
