@@ -2,6 +2,7 @@ import { select } from "../../lib/engine/selection.ts";
 import { createSystems } from "../../lib/systems/index.ts";
 import { checkConvergence } from "./checks/convergence.ts";
 import { checkCursors } from "./checks/cursors.ts";
+import { checkGates } from "./checks/gates.ts";
 import { checkHistory } from "./checks/history.ts";
 import { checkJournal } from "./checks/journal.ts";
 import { checkStages } from "./checks/stages.ts";
@@ -61,6 +62,7 @@ export async function simulate(scenario: Scenario, log?: (line: string) => void)
 
   const stage = { world, cluster, dice: new Dice(~scenario.seed) };
   for (const history of histories) history.begin(stage);
+  const gates = checkGates(world, !scenario.observing);
   const network = new Network(world, scenario.maxLatencyMs);
   const installation = new Installation(world, network, settings);
   const on = { ...stage, network, installation };
@@ -73,6 +75,7 @@ export async function simulate(scenario: Scenario, log?: (line: string) => void)
     world.trace(() => `--- ${move}`);
     world.count(move);
     await (moves[move] as (typeof moves)[string])[1]({ ...on, dice: new Dice(seed) });
+    await gates.moments();
     await time.pass(thenMs);
   }
 
@@ -81,6 +84,8 @@ export async function simulate(scenario: Scenario, log?: (line: string) => void)
   for (const history of histories) history.end?.(stage);
   await checkConvergence(on, async () => {
     checkArchive();
+    await gates.moments();
+    gates.atRest();
     await checkEntries();
   });
   return world;

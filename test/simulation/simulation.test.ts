@@ -17,6 +17,7 @@ const REACHED = [
   ...["409", "429", "5xx", "lost reply"].map((fault) => `${fault}: write`),
   ...["late message", "repeated message", "stale list", "two active watchers", "two workers on one target"],
   ...["ledger get", "second ledger page", "history put back", "later stage started", "run succeeded", "cursor checked"],
+  ...["gate passed", "gate held"],
   ...["entry: seen", "entry: changed", "entry: gone", "event sent", "event sent again", "outage: notify"],
 ];
 

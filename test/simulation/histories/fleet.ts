@@ -2,6 +2,7 @@ import { timestamp } from "../../../lib/core/values.ts";
 import type { Json } from "../../support/sandbox.ts";
 import type { Dice } from "../dice.ts";
 import type { History, Stage } from "../moves.ts";
+import { beginPartitions, endPartitions, isStaged, PARTITION_MOVES } from "./fleet-partitions.ts";
 
 const HOME = "fleet-default";
 const BUNDLES = ["web", "db"];
@@ -91,17 +92,21 @@ function parents(dice: Dice): Json[] {
   ];
 }
 
+/** The objects that anything may happen to. Only Fleet and its agents touch those of the partitioned rollout. */
+const chaotic = (cluster: Stage["cluster"], ...kinds: string[]) => cluster.all(...kinds).filter((one) => !isStaged(one));
+
 /** A move that patches one object of these kinds. */
 const editing =
   (kinds: string[], patch: (dice: Dice) => object) =>
   ({ cluster, dice }: Stage) =>
-    cluster.edit(dice.pick(cluster.all(...kinds)), patch(dice));
+    cluster.edit(dice.pick(chaotic(cluster, ...kinds)), patch(dice));
 
 const agentReports = editing(["BundleDeployment"], (dice) => ({ status: report(dice) }));
 
 export const fleet: History = {
   systems: ["fleet-status"],
-  begin({ cluster, dice }) {
+  begin(on) {
+    const { cluster, dice } = on;
     for (const parent of [...parents(dice), ...abroad(dice)]) if (dice.chance(0.8)) cluster.put(parent);
     for (let count = dice.below(8); count > 0; count--) cluster.put(anyDeployment(dice));
     // Enough for a Cluster's ledger to read by name, and now and then for a Bundle's to fill more than one page.
@@ -109,19 +114,21 @@ export const fleet: History = {
     const web = { [label("bundle-name")]: "web", [label("repo-name")]: "shop" };
     for (let index = 0; index < crowd; index++)
       cluster.put(deployment(dice, index < 14 ? 0 : index, `web-${index}`, web));
+    if (dice.chance(0.4)) beginPartitions(on);
   },
   moves: {
+    ...PARTITION_MOVES,
     "agent reports": [10, agentReports],
     "many agents report": [2, (on) => Array.from({ length: 6 }, () => agentReports(on))],
     "create deployment": [5, ({ cluster, dice }) => cluster.put(anyDeployment(dice))],
-    "delete deployment": [3, ({ cluster, dice }) => cluster.purge(dice.pick(cluster.all("BundleDeployment")))],
+    "delete deployment": [3, ({ cluster, dice }) => cluster.purge(dice.pick(chaotic(cluster, "BundleDeployment")))],
     "move deployment": [3, editing(["BundleDeployment"], (dice) => ({ metadata: { labels: links(dice) } }))],
     "malform deployment": [0.3, editing(["BundleDeployment"], () => ({ status: { ready: "yes" } }))],
     "create parent": [3, ({ cluster, dice }) => cluster.put(dice.pick(parents(dice)))],
-    "delete parent": [2, ({ cluster, dice }) => cluster.purge(dice.pick(cluster.all(...PARENTS)))],
+    "delete parent": [2, ({ cluster, dice }) => cluster.purge(dice.pick(chaotic(cluster, ...PARENTS)))],
     "retarget bundle": [1, editing(["Bundle"], (dice) => ({ spec: targeting(dice) }))],
     "reach abroad": [1, ({ cluster, dice }) => cluster.put(dice.pick(abroad(dice)))],
-    "delete mapping": [0.5, ({ cluster, dice }) => cluster.purge(dice.pick(cluster.all("BundleNamespaceMapping")))],
+    "delete mapping": [0.5, ({ cluster, dice }) => cluster.purge(dice.pick(chaotic(cluster, "BundleNamespaceMapping")))],
     "relabel namespace": [1, editing(["Namespace"], (dice) => ({ metadata: { labels: envLabel(dice) } }))],
     "label commit": [
       1,
@@ -130,7 +137,7 @@ export const fleet: History = {
     "agent checks in": [
       1,
       ({ cluster, dice, world }) =>
-        cluster.edit(dice.pick(cluster.all("Cluster")), {
+        cluster.edit(dice.pick(chaotic(cluster, "Cluster")), {
           status: { agent: { lastSeen: timestamp(world.time.now()) } },
         }),
     ],
@@ -146,7 +153,7 @@ export const fleet: History = {
     "add condition": [
       2,
       ({ cluster, dice }) => {
-        const parent = dice.pick(cluster.all(...PARENTS));
+        const parent = dice.pick(chaotic(cluster, ...PARENTS));
         const others = parent?.status?.conditions?.filter(({ type }: Json) => type !== "Processed") ?? [];
         const conditions = [{ type: "Processed", status: "True", message: cluster.version }, ...others];
         cluster.edit(parent, { status: { conditions } });
@@ -156,12 +163,14 @@ export const fleet: History = {
       1,
       ({ cluster, dice, world }) => {
         world.count("rival");
-        cluster.edit(cluster.all(...PARENTS)[dice.below(2)], { status: { summary: { ready: 99 } } });
+        cluster.edit(chaotic(cluster, ...PARENTS)[dice.below(2)], { status: { summary: { ready: 99 } } });
       },
     ],
   },
-  end({ cluster }) {
-    for (const broken of cluster.all("BundleDeployment").filter(({ status }) => status.ready === "yes"))
+  end(on) {
+    const { cluster } = on;
+    endPartitions(on);
+    for (const broken of chaotic(cluster, "BundleDeployment").filter(({ status }) => status.ready === "yes"))
       cluster.edit(broken, { status: { ready: true } });
   },
 };
