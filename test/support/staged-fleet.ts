@@ -12,7 +12,10 @@ export interface Release {
 
 /** A commit's digits spell its release, so that what a cluster should run follows from the commit alone. */
 export const commitOf = ({ content, values }: Release) =>
-  [content, values].map((number) => number.toString(16).padStart(4, "0")).join("").padEnd(40, "c");
+  [content, values]
+    .map((number) => number.toString(16).padStart(4, "0"))
+    .join("")
+    .padEnd(40, "c");
 
 export const releaseOf = (commit: string): Release => ({
   content: Number.parseInt(commit.slice(0, 4), 16),
@@ -65,4 +68,3 @@ export function clustersRunning(commit: string, deployments: Json[]): string[] {
     .filter(({ status }) => status?.appliedDeploymentID === id && status.ready)
     .map(({ metadata }) => metadata.labels["fleet.cattle.io/cluster"]);
 }
-

@@ -28,6 +28,7 @@ const bundleSchema = z.object({
       maxUnavailable: limit,
       maxUnavailablePartitions: limit,
       autoPartitionSize: limit,
+      autoPartitionThreshold: optional(z.number()),
       partitions: listOf(criteria.extend({ maxUnavailable: limit })),
     }),
   }),
@@ -85,7 +86,12 @@ function selects({ clusterName, clusterSelector }: z.output<typeof criteria>, { 
 }
 
 function partitionsOf(
-  { partitions, maxUnavailable, autoPartitionSize = "25%" }: Spec["rolloutStrategy"],
+  {
+    partitions,
+    maxUnavailable,
+    autoPartitionSize = "25%",
+    autoPartitionThreshold = AUTO_PARTITION_THRESHOLD,
+  }: Spec["rolloutStrategy"],
   targets: readonly Target[],
 ): { name: string; members: readonly Target[]; max: number }[] {
   const partition = (name: string, members: readonly Target[], own = maxUnavailable) => ({
@@ -99,7 +105,7 @@ function partitionsOf(
       return partition(entry.name, members, entry.maxUnavailable);
     });
   }
-  if (targets.length < AUTO_PARTITION_THRESHOLD || autoPartitionSize === 0) return [partition("All", targets)];
+  if (targets.length < autoPartitionThreshold || autoPartitionSize === 0) return [partition("All", targets)];
   const size = limitOf(targets.length, autoPartitionSize);
   return Array.from({ length: Math.ceil(targets.length / size) }, (_, index) => {
     const members = targets.slice(index * size, (index + 1) * size);

@@ -23,7 +23,8 @@ async function checkMoment(world: World, objects: Json[], nowMs: number): Promis
     );
     const passes = verdict && throughGate(verdict, parseGate({ commit, selector: `env=${env}` })).health === "ready";
     world.count(passes ? "gate passed" : "gate held");
-    if (passes && lacking[0]) world.violate("gate", `it passes env=${env}, though ${lacking[0].metadata.name} lacks ${commit}`);
+    if (passes && lacking[0])
+      world.violate("gate", `it passes env=${env}, though ${lacking[0].metadata.name} lacks ${commit}`);
   }
 }
 

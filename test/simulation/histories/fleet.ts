@@ -93,7 +93,8 @@ function parents(dice: Dice): Json[] {
 }
 
 /** The objects that anything may happen to. Only Fleet and its agents touch those of the partitioned rollout. */
-const chaotic = (cluster: Stage["cluster"], ...kinds: string[]) => cluster.all(...kinds).filter((one) => !isStaged(one));
+const chaotic = (cluster: Stage["cluster"], ...kinds: string[]) =>
+  cluster.all(...kinds).filter((one) => !isStaged(one));
 
 /** A move that patches one object of these kinds. */
 const editing =
@@ -128,7 +129,10 @@ export const fleet: History = {
     "delete parent": [2, ({ cluster, dice }) => cluster.purge(dice.pick(chaotic(cluster, ...PARENTS)))],
     "retarget bundle": [1, editing(["Bundle"], (dice) => ({ spec: targeting(dice) }))],
     "reach abroad": [1, ({ cluster, dice }) => cluster.put(dice.pick(abroad(dice)))],
-    "delete mapping": [0.5, ({ cluster, dice }) => cluster.purge(dice.pick(chaotic(cluster, "BundleNamespaceMapping")))],
+    "delete mapping": [
+      0.5,
+      ({ cluster, dice }) => cluster.purge(dice.pick(chaotic(cluster, "BundleNamespaceMapping"))),
+    ],
     "relabel namespace": [1, editing(["Namespace"], (dice) => ({ metadata: { labels: envLabel(dice) } }))],
     "label commit": [
       1,

@@ -34,7 +34,9 @@ function hubOf(clusterEnvs, strategy, first = FIRST) {
     },
     push(release) {
       hub.repo = edited(hub.repo, { status: { commit: commitOf(release) } });
-      hub.bundle = edited(hub.bundle, pushed(release), { metadata: { generation: hub.bundle.metadata.generation + 1 } });
+      hub.bundle = edited(hub.bundle, pushed(release), {
+        metadata: { generation: hub.bundle.metadata.generation + 1 },
+      });
       return hub;
     },
   };
@@ -126,7 +128,11 @@ test("from ledgers, a change of values alone is held back and then let through",
     const { metadata, spec, status } = hub.bundle;
     await change(hub.repo, { status: { commit: hub.repo.status.commit } });
     const observedGeneration = (await stored(hub.bundle)).metadata.generation + 1;
-    await change(hub.bundle, { metadata: { labels: metadata.labels }, spec, status: { ...status, observedGeneration } });
+    await change(hub.bundle, {
+      metadata: { labels: metadata.labels },
+      spec,
+      status: { ...status, observedGeneration },
+    });
     return [(await stored(hub.bundle)).status.display.readyClusters, await told(fleet.gitRepo())];
   };
   withBrokenCanary(hub, NEW_VALUES);
@@ -139,17 +145,22 @@ test("in any rollout, only clusters that run the commit count, and the Bundle ha
   const step = fc.record({ release: fc.constantFrom(NEW_CONTENT, NEW_VALUES, FIRST, undefined), broken: fc.nat(40) });
   const strategy = fc.constantFrom(MANUAL, AUTOMATIC, { ...AUTOMATIC, maxUnavailable: 6, maxUnavailablePartitions: 1 });
   const clusters = fc.array(fc.constantFrom("canary", "prod", "prod", "prod"), { minLength: 14, maxLength: 30 });
-  const rollouts = fc.asyncProperty(clusters, strategy, fc.array(step, { maxLength: 5 }), async (all, chosen, steps) => {
-    const hub = hubOf(all, chosen);
-    for (const { release, broken } of steps) {
-      if (release) hub.push(release).stage();
-      hub.apply((index) => index !== broken).stage();
-      const running = clustersRunning(hub.repo.status.commit, hub.deployments).map((name) => `ws/${name}`);
-      const passed = (await gate(hub, {})).deliveries.filter(({ health }) => health === "ready");
-      expect(running).toEqual(expect.arrayContaining(passed.map(({ cluster }) => cluster)));
-    }
-    const { summary } = stageBundle(hub.stage().bundle, hub.clusters, hub.deployments);
-    expect((await written(hub, "Bundle")).summary.ready).toBe(summary.ready);
-  });
+  const rollouts = fc.asyncProperty(
+    clusters,
+    strategy,
+    fc.array(step, { maxLength: 5 }),
+    async (all, chosen, steps) => {
+      const hub = hubOf(all, chosen);
+      for (const { release, broken } of steps) {
+        if (release) hub.push(release).stage();
+        hub.apply((index) => index !== broken).stage();
+        const running = clustersRunning(hub.repo.status.commit, hub.deployments).map((name) => `ws/${name}`);
+        const passed = (await gate(hub, {})).deliveries.filter(({ health }) => health === "ready");
+        expect(running).toEqual(expect.arrayContaining(passed.map(({ cluster }) => cluster)));
+      }
+      const { summary } = stageBundle(hub.stage().bundle, hub.clusters, hub.deployments);
+      expect((await written(hub, "Bundle")).summary.ready).toBe(summary.ready);
+    },
+  );
   await fc.assert(rollouts, { seed: 23, numRuns: 40 });
 });
