@@ -19,10 +19,10 @@ const keys = new LRUCache<string, string>({ maxSize: 4_000_000, sizeCalculation:
 
 /** The message of a drift is its patch, which may hold anything that the resource does, so only its state is told. */
 function lineOf(standing: Standing): string {
-  const { health, state, message, causes = [] } = standing;
+  const { health, state, message, symptom, causes = [] } = standing;
   const own = health !== "drifted" && message;
   // What is less bad than this, or only follows from it, does not explain it.
-  const deeper = own ? causes.filter((cause) => cause.health === health && !cause.symptom) : causes;
+  const deeper = own ? causes.filter((cause) => cause.health === health && (symptom || !cause.symptom)) : causes;
   return causeLine(deeper) ?? (own || state);
 }
 
