@@ -1,22 +1,22 @@
 # Prometheus rules for Rollcall's /metrics. docs/alerts.md says what to do about each alert.
-# Scrape it as job "rollcall" with honor_labels, or a target's own namespace label displaces the object's.
+# Scrape it as job "rollcall". An object's namespace is read from object_namespace, since some setups replace namespace.
 groups:
   - name: rollcall-fleet
     rules:
       # The time comes from the journal, so a restart of Rollcall or of Prometheus does not start it again.
       - record: rollcall:object_unwell:seconds
         expr: |
-          max by (hub, kind, namespace, name, health) (rollcall_object_health{health!="ready"})
-          * on (hub, kind, namespace, name) group_left ()
-          (time() - max by (hub, kind, namespace, name) (rollcall_object_since_timestamp_seconds))
+          max by (hub, group, kind, namespace, object_namespace, name, health) (rollcall_object_health{health!="ready"})
+          * on (hub, group, kind, namespace, object_namespace, name) group_left ()
+          (time() - max by (hub, group, kind, namespace, object_namespace, name) (rollcall_object_since_timestamp_seconds))
 
       - alert: RollcallObjectFailed
         expr: rollcall:object_unwell:seconds{health="failed"} > 5 * 60
         keep_firing_for: 2m # Bridges a restart of Rollcall.
         labels: { severity: critical }
         annotations: &unwell
-          summary: "{{ $labels.kind }} {{ $labels.name }} has been {{ $labels.health }} for {{ $value | humanizeDuration }}"
-          description: "For the cause: rollcall status {{ $labels.kind }}/{{ $labels.name }}{{ with $labels.namespace }} -n {{ . }}{{ end }}"
+          summary: "{{ $labels.kind }} {{ with $labels.object_namespace }}{{ . }}/{{ end }}{{ $labels.name }} has been {{ $labels.health }} for {{ $value | humanizeDuration }}"
+          description: &cause "For the cause: rollcall status {{ $labels.kind }}{{ with $labels.group }}.{{ . }}{{ end }}/{{ $labels.name }}{{ with $labels.object_namespace }} -n {{ . }}{{ end }}"
 
       - alert: RollcallObjectDrifted
         expr: rollcall:object_unwell:seconds{health="drifted"} > 30 * 60
@@ -26,13 +26,15 @@ groups:
 
       # A cluster is unknown once its agent has been silent for --silent-after.
       - alert: RollcallClusterOffline
-        expr: rollcall:object_unwell:seconds{health="unknown", kind="Cluster"} > 5 * 60
+        expr: rollcall:object_unwell:seconds{health="unknown", kind="Cluster", group=~"fleet.cattle.io|"} > 5 * 60
         keep_firing_for: 2m
         labels: { severity: warning }
         annotations: *unwell
 
       - alert: RollcallObjectUnknown
-        expr: rollcall:object_unwell:seconds{health="unknown", kind!="Cluster"} > 30 * 60
+        expr: |
+          rollcall:object_unwell:seconds{health="unknown"} > 30 * 60
+          unless rollcall:object_unwell:seconds{kind="Cluster", group=~"fleet.cattle.io|"}
         keep_firing_for: 2m
         labels: { severity: warning }
         annotations: *unwell
@@ -54,6 +56,30 @@ groups:
         keep_firing_for: 2m
         labels: { severity: warning }
         annotations: *unwell
+
+      # The rules above start again at each change of health, so they miss an object that keeps changing. These two do not.
+      - alert: RollcallObjectFlapping
+        expr: |
+          sum by (hub, group, kind, namespace, object_namespace, name) (changes(rollcall_object_since_timestamp_seconds[30m])) >= 4
+          and
+          sum by (hub, group, kind, namespace, object_namespace, name) (count_over_time(rollcall_object_health{health="failed"}[30m]))
+          > sum by (hub, group, kind, namespace, object_namespace, name) (count_over_time(rollcall_object_since_timestamp_seconds[30m])) / 3
+        keep_firing_for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.kind }} {{ with $labels.object_namespace }}{{ . }}/{{ end }}{{ $labels.name }} keeps failing, and has changed its health {{ $value }} times in 30 minutes"
+          description: *cause
+
+      - alert: RollcallObjectNotReady
+        expr: |
+          time() - max by (hub, group, kind, namespace, object_namespace, name) (rollcall_object_not_ready_since_timestamp_seconds) > 3600
+          and on (hub, group, kind, namespace, object_namespace, name) count_over_time(rollcall_object_health{health=~"failed|unknown|drifted"}[1h])
+          unless on (hub, group, kind, namespace, object_namespace, name) ALERTS{alertstate="firing", alertname=~"Rollcall.+", alertname!="RollcallObjectNotReady"}
+        keep_firing_for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.kind }} {{ with $labels.object_namespace }}{{ . }}/{{ end }}{{ $labels.name }} has not been ready for {{ $value | humanizeDuration }}"
+          description: *cause
 
   - name: rollcall-itself
     rules:

@@ -92,8 +92,8 @@ test("a fault raises an alert that its mending resolves, and each of the dashboa
       status: "firing",
       labels: { hub: "hub", kind: "Bundle", namespace: "fleet-default", severity: "critical" },
       annotations: {
-        summary: expect.stringMatching(/^Bundle b0 has been failed for [\d.]+s$/),
-        description: "For the cause: rollcall status Bundle/b0 -n fleet-default",
+        summary: expect.stringMatching(/^Bundle fleet-default\/b0 has been failed for [\d.]+s$/),
+        description: "For the cause: rollcall status Bundle.fleet.cattle.io/b0 -n fleet-default",
       },
     });
   await expect.poll(() => alerts("RollcallLeaseExpired")[0]).toMatchObject({ labels: { part: "bundle" } });

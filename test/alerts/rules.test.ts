@@ -11,15 +11,40 @@ import { unpackPrometheus } from "./programs.ts";
 const RULES = resolve("infra/monitoring/rules.yaml");
 const UP = { 'up{job="rollcall"}': "1x800" };
 
-function object(kind: string, health: string) {
-  const labels = `hub="h",kind="${kind}",namespace="n",name="a"`;
+const labelsOf = (kind: string, { group = "fleet.cattle.io", namespace = "n", home = "n" } = {}) =>
+  `hub="h",group="${group}",kind="${kind}",namespace="${namespace}",object_namespace="${home}",name="a"`;
+
+function object(kind: string, health: string, labels = labelsOf(kind)) {
   // Two instances, as for a moment when one watcher hands over to another.
   const series = ["one", "two"].flatMap((instance) => [
     [`rollcall_object_health{${labels},health="${health}",instance="${instance}"}`, "1x800"],
     [`rollcall_object_since_timestamp_seconds{${labels},instance="${instance}"}`, "0x800"],
+    ...(health === "ready"
+      ? []
+      : [[`rollcall_object_not_ready_since_timestamp_seconds{${labels},instance="${instance}"}`, "0x800"]]),
   ]);
   return { ...UP, ...Object.fromEntries(series) };
 }
+
+/** An object that goes through these healths again and again for six hours, each for so many minutes. */
+function cycling(minutes: Record<string, number>) {
+  const cycle = Object.entries(minutes).flatMap(([health, length]) => Array(length).fill(health));
+  const healths = Array.from({ length: 361 }, (_, minute) => cycle[minute % cycle.length]);
+  const beganAt = (minute: number): number => (healths[minute - 1] === healths[minute] ? beganAt(minute - 1) : minute);
+  const samples = (valueAt: (health: string, minute: number) => unknown) => healths.map(valueAt).join(" ");
+  const labels = labelsOf("Bundle");
+  const ofHealth = (own: string) => [
+    `rollcall_object_health{${labels},health="${own}"}`,
+    samples((health) => (health === own ? 1 : "stale")),
+  ];
+  return {
+    ...UP,
+    ...Object.fromEntries(Object.keys(minutes).map(ofHealth)),
+    [`rollcall_object_since_timestamp_seconds{${labels}}`]: samples((_, minute) => 60 * beganAt(minute)),
+    ...(!minutes.ready && { [`rollcall_object_not_ready_since_timestamp_seconds{${labels}}`]: "0x360" }),
+  };
+}
+
 const own = (series: string, values: string) => ({ ...UP, [`rollcall_${series}`]: values });
 
 /** The alert, the minute at which it must not fire yet, and series with a sample a minute. Two minutes on, it alone fires. */
@@ -28,6 +53,10 @@ const CASES: [string, number, Record<string, string>][] = [
   ["RollcallObjectDrifted", 29, object("Bundle", "drifted")],
   ["RollcallClusterOffline", 4, object("Cluster", "unknown")],
   ["RollcallObjectUnknown", 29, object("GitRepo", "unknown")],
+  ["RollcallObjectUnknown", 29, object("Cluster", "unknown", labelsOf("Cluster", { group: "cluster.x-k8s.io" }))],
+  ["RollcallObjectFlapping", 9, cycling({ failed: 4, waiting: 1 })],
+  ["RollcallObjectFlapping", 9, cycling({ failed: 4, ready: 1 })],
+  ["RollcallObjectNotReady", 59, cycling({ waiting: 40, unknown: 10 })],
   ["RollcallUpgradeStuck", 119, object("HostedCluster", "waiting")],
   ["RollcallRunStuck", 719, object("ClusterStagedUpdateRun", "waiting")],
   ["RollcallRolloutStuck", 59, object("Deployment", "waiting")],
@@ -50,16 +79,51 @@ function expectFiring(series: Record<string, string>, ...expected: [minute: numb
     eval_time: `${minute}m`,
     exp_samples: alert ? [{ labels: `{alertname="${alert}"}`, value: 1 }] : [],
   }));
-  const file = tempFile("test.json", {
-    rule_files: [RULES],
-    tests: [{ interval: "1m", input_series, promql_expr_test }],
-  });
+  expectOfPromtool({ input_series, promql_expr_test });
+}
+
+function expectOfPromtool(test: object): void {
+  const file = tempFile("test.json", { rule_files: [RULES], tests: [{ interval: "1m", ...test }] });
   const { status, stdout, stderr } = spawnSync(join(unpackPrometheus(), "bin/promtool"), ["test", "rules", file]);
   expect(status, `${stdout}${stderr}`).toBe(0);
 }
 
 test.each(CASES)("%s is silent for %i minutes, and then fires alone", (alert, minute, series) => {
   expectFiring(series, [minute], [minute + 2, alert]);
+});
+
+test("an object that flaps for six hours has one alert throughout", () => {
+  expectFiring(
+    cycling({ failed: 4, waiting: 1 }),
+    ...[355, 356, 357, 358, 359].map((minute): [number, string] => [minute, "RollcallObjectFlapping"]),
+  );
+});
+
+test("where Prometheus replaces the namespace label, namesakes still have an alert each, which names their own", () => {
+  const homes = ["team-a", "team-b"];
+  const series = homes.flatMap((home) =>
+    Object.entries(object("Bundle", "failed", labelsOf("Bundle", { namespace: "rollcall", home }))).slice(1),
+  );
+  const exp_alerts = homes.map((home) => ({
+    exp_labels: {
+      hub: "h",
+      group: "fleet.cattle.io",
+      kind: "Bundle",
+      namespace: "rollcall",
+      object_namespace: home,
+      name: "a",
+      health: "failed",
+      severity: "critical",
+    },
+    exp_annotations: {
+      summary: `Bundle ${home}/a has been failed for 6m 0s`,
+      description: `For the cause: rollcall status Bundle.fleet.cattle.io/a -n ${home}`,
+    },
+  }));
+  expectOfPromtool({
+    input_series: series.map(([series, values]) => ({ series, values })),
+    alert_rule_test: [{ eval_time: "6m", alertname: "RollcallObjectFailed", exp_alerts }],
+  });
 });
 
 test("a ready object and a watcher that stands by beside an active one raise nothing", () => {

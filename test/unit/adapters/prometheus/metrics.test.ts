@@ -17,10 +17,12 @@ test("an object has a series for its present health alone, which a restart keeps
   const rig = await measured();
   await rig.set({});
   await rig.set({ ...FAILED, counts: { clusters: 3, clustersReady: 0, clustersFailed: 3 } });
-  const labels = 'kind="Lamp",namespace="home",name="desk"';
+  const labels = 'kind="Lamp",namespace="home",name="desk",group="example.com",object_namespace="home"';
+  const since = Date.parse((await rig.entries())[1].time) / 1000;
   const shown = [
     `rollcall_object_health{${labels},health="failed",hub="hub"} 1`,
-    `rollcall_object_since_timestamp_seconds{${labels},hub="hub"} ${Date.parse((await rig.entries())[1].time) / 1000}`,
+    `rollcall_object_since_timestamp_seconds{${labels},hub="hub"} ${since}`,
+    `rollcall_object_not_ready_since_timestamp_seconds{${labels},hub="hub"} ${since}`,
     `rollcall_object_clusters{${labels},health="failed",hub="hub"} 3`,
     `rollcall_object_clusters{${labels},health="ready",hub="hub"} 0`,
   ];
