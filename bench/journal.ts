@@ -12,9 +12,10 @@ import { openStore } from "../lib/cli/wiring/store.ts";
 import { systemClock } from "../lib/engine/clock.ts";
 import { entryTime, type JournalEntry } from "../lib/engine/journal/entry.ts";
 import type { Present } from "../lib/engine/journal/roll.ts";
-import { exportJournal, importJournal } from "../lib/engine/journal/transfer.ts";
+import { importJournal } from "../lib/engine/journal/transfer.ts";
 import type { Sandbox } from "../lib/sandbox/index.ts";
 import { tempFolder } from "../test/support/cli.ts";
+import { exportedEntries } from "../test/support/history.ts";
 import { cpuSeconds, drive, figure, printTable, startFleetSandbox } from "./rig.ts";
 
 const [clusters = 1000, objects = 10_000, rounds = 3] = process.argv.slice(2).map(Number);
@@ -62,7 +63,7 @@ async function storms(): Promise<{ withJournal: number[]; without: number[]; ent
     await sandbox.stop();
   }
   const { store, close } = await openStore({ state, clusterName: "hub" }, "read");
-  return { withJournal, without, entries: await exportJournal(store).finally(close) };
+  return { withJournal, without, entries: await exportedEntries(store).finally(close) };
 }
 
 /** What a state folder takes for each entry, found by repeating the storm's entries an hour apart. */

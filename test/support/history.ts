@@ -1,17 +1,28 @@
-// The archive of hosted clusters in a store, as `history export` and `history import` see it.
+// The archive of hosted clusters and the journal in a store, as `history export` and `history import` see them.
+import { exportJournal } from "../../lib/engine/journal/transfer.ts";
 import type { Store } from "../../lib/engine/ports.ts";
 import { versionArchive } from "../../lib/systems/hypershift/history.ts";
-import { exportDocument, exportSchema, importContents, readContents } from "../../lib/views/history/transfer.ts";
+import { allHistories, historySchema, importHistories } from "../../lib/views/history/transfer.ts";
 import type { Json } from "./sandbox.ts";
 
-const archives = [versionArchive({})];
+const archive = versionArchive({});
 
-export async function archivedClusters(store: Store): Promise<Json[]> {
-  return (exportDocument(await readContents(store, archives)) as Json).clusters;
+async function collected(items: AsyncIterable<unknown>): Promise<Json[]> {
+  const all: Json[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+export function archivedClusters(store: Store): Promise<Json[]> {
+  return collected(allHistories({ archive, store }));
+}
+
+export function exportedEntries(store: Store): Promise<Json[]> {
+  return collected(exportJournal(store));
 }
 
 /** Resolves to the number of entries that were added. */
 export async function importClusters(store: Store, clusters: Json[]): Promise<number> {
-  const contents = exportSchema(archives).parse({ kind: "RollcallHistory", format: 1, clusters });
-  return (await importContents(store, contents)).versions.added;
+  const histories = clusters.map((cluster) => historySchema(archive).parse(cluster));
+  return (await importHistories({ archive, store }, histories)).added;
 }

@@ -10,6 +10,7 @@ function since(text: string): number {
 
 export function historyCommand(): Command {
   const actions = (): Promise<typeof import("../history/actions.ts")> => import("../history/actions.ts");
+  const transfer = (): Promise<typeof import("../history/transfer.ts")> => import("../history/transfer.ts");
   const command: Command = new Command("history")
     .summary("show what changed, why and for how long, and which versions ran")
     .description("Show the journal, or a kind's archive of versions, newest first. It also works for deleted objects.")
@@ -39,12 +40,12 @@ export function historyCommand(): Command {
     .command("export")
     .description("print the archive and the journal as JSON, for a backup or a move")
     .argument("[kind/name]", "only this object (default: all, in every namespace)")
-    .action(async (object?: string) => (await actions()).exportAll(object, command.opts()));
+    .action(async (object?: string) => (await transfer()).exportAll(object, command.opts()));
   command
     .command("import")
     .description("add an export to the store; importing it again changes nothing")
     .argument("<file>", "the export, or - for standard input")
-    .action(async (file: string) => (await actions()).importAll(file, command.opts()));
+    .action(async (file: string) => (await transfer()).importAll(file, command.opts()));
   command
     .command("unsent")
     .description("show the events that wait for each sink, or drop or redirect them")

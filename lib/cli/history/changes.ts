@@ -6,7 +6,7 @@ import {
   type Change,
   entriesIn,
   type Flapper,
-  flappers,
+  flappersIn,
   type Scope,
   subjectOf,
   withDurations,
@@ -121,16 +121,18 @@ export async function showChanges(scope: Scope, flags: HistoryFlags): Promise<vo
   await using(await openStore(flags, "read"), async (opened) => {
     const { store } = opened;
     const { output } = flags;
-    const entries = await entriesIn(store, scope);
-    if (entries.length === 0) warnOfOtherHubs(opened);
-    if (flags.commits) return printRows(output, fitted(COMMITS, scope), await commitsIn(store, entries));
-    const changes = withDurations(entries, Date.now());
-    if (flags.flapping) return printRows(output, FLAPPERS, flappers(changes));
-    if (output !== "text") return printRows(output, CHANGES, changes);
+    const print = <Row extends object>(layout: Layout<Row>, rows: readonly Row[]): Promise<void> => {
+      if (rows.length === 0) warnOfOtherHubs(opened);
+      return printRows(output, layout, rows);
+    };
+    if (flags.commits) return print(fitted(COMMITS, scope), await commitsIn(store, scope));
+    if (flags.flapping) return print(FLAPPERS, await flappersIn(store, scope, Date.now()));
+    const changes = withDurations(await entriesIn(store, scope), Date.now());
+    if (output !== "text") return print(CHANGES, changes);
 
-    const commits = subjectOf(scope) ? await commitsIn(store, entries) : [];
+    const commits = subjectOf(scope) ? await commitsIn(store, scope) : [];
     const states = changes.filter(({ event }) => event !== "milestone");
-    await printLines(textLines(fitted(CHANGES, scope), states));
+    await print(fitted(CHANGES, scope), states);
     if (commits.length > 0) await printLines(["", ...textLines(fitted(COMMITS, scope), commits)]);
   });
 }

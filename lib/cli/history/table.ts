@@ -1,7 +1,7 @@
 // How every form of `history` prints its rows.
 import prettyMs from "pretty-ms";
 import { printable } from "../print/log.ts";
-import { printCsv, printJson, printLines } from "../print/output.ts";
+import { jsonText, printCsv, printLines } from "../print/output.ts";
 
 export type Format = "text" | "csv" | "json";
 
@@ -39,12 +39,33 @@ export function textLines<Row>({ text, none }: Layout<Row>, rows: readonly Row[]
   return tableLines([Object.keys(text), ...rows.map((row) => Object.values(text).map((cell) => cell(row)))]);
 }
 
-export function printRows<Row extends object>(
+const PRINT_LENGTH = 64 * 1024;
+
+/** Prints what `printJson` would, a few items at a time, between `before` and `after`. Resolves to their number. */
+export async function printJsonList(
+  items: Iterable<unknown> | AsyncIterable<unknown>,
+  { before = "", after = "", indent = "" } = {},
+): Promise<number> {
+  let [count, text] = [0, `${before}[`];
+  for await (const item of items) {
+    if (count++ > 0) text += ",";
+    if (text.length < PRINT_LENGTH) text += "\n";
+    else {
+      await printLines([text]);
+      text = "";
+    }
+    text += `${indent}  ${jsonText(item).replaceAll("\n", `\n${indent}  `)}`;
+  }
+  await printLines([`${text}${count > 0 ? `\n${indent}` : ""}]${after}`]);
+  return count;
+}
+
+export async function printRows<Row extends object>(
   format: Format,
   layout: Layout<Row>,
   rows: readonly Row[],
 ): Promise<void> {
-  if (format === "json") return printJson(rows);
+  if (format === "json") return void (await printJsonList(rows));
   if (format === "text") return printLines(textLines(layout, rows));
   return printCsv(
     layout.csvColumns,

@@ -1,9 +1,12 @@
 // Questions to the journal. Each reads no more than it returns, and answers newest first.
 import type * as z from "zod";
 import { UserError } from "../../core/errors.ts";
+import { compiled } from "../../core/schema.ts";
 import type { Item, Range, Store } from "../ports.ts";
 import { cleanEntry, entrySchema, entryTime, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
 import { HEADS, type Head, headSchema, loadHead, partitionOf, presentEntry, TIMELINE } from "./layout.ts";
+
+const PAGE_SIZE = 250;
 
 export interface Tolerance {
   /** Told of each damaged item, which is then left out. Without it, the first one is thrown. */
@@ -21,7 +24,7 @@ export interface Span extends Tolerance {
 
 export function parseItems<T>(items: readonly Item[], schema: z.ZodType<T>, { onDamaged }: Tolerance): T[] {
   return items.flatMap(({ id, value }) => {
-    const { data } = schema.safeParse(value);
+    const { data } = compiled(schema).safeParse(value);
     if (data) return [data];
     const error = new UserError(`Item ${id} of the journal is corrupt. Restore the store from a backup.`);
     if (!onDamaged) throw error;
@@ -41,11 +44,16 @@ function rangeOf({ sinceMs, untilMs, limit }: Span): Range {
   return { after: bound(sinceMs), before: bound(untilMs), descending: true, limit };
 }
 
+/** One object's entries as the timeline has them too. */
+export async function readFiled(store: Store, subject: Subject, span: Span = {}): Promise<JournalEntry[]> {
+  return parseEntries(await store.query(partitionOf(subject), "", rangeOf(span)), span);
+}
+
 /** One object's entries, also after it is gone. */
 export async function readEntries(store: Store, subject: Subject, span: Span = {}): Promise<JournalEntry[]> {
   // The head's copy of the latest entry has its present peak, and outlives expiry.
   const { head } = await loadHead(store, subject);
-  const filed = parseEntries(await store.query(partitionOf(subject), "", rangeOf(span)), span);
+  const filed = await readFiled(store, subject, span);
   if (!head) return filed;
   const latest = cleanEntry(head.entry);
   if (filed[0] && filed[0].time >= latest.time) return filed.map((entry) => (entry.id === latest.id ? latest : entry));
@@ -59,9 +67,30 @@ export async function readSpan(store: Store, span: Span = {}): Promise<JournalEn
   return parseEntries(await store.query(TIMELINE, "", rangeOf(span)), span);
 }
 
+async function* pagesOf(store: Store, partition: string, prefix = ""): AsyncIterable<Item[]> {
+  for (let after: string | undefined, more = true; more; ) {
+    const items = await store.query(partition, prefix, { after, limit: PAGE_SIZE });
+    yield items;
+    [after, more] = [items.at(-1)?.id, items.length === PAGE_SIZE];
+  }
+}
+
+/** Unlike the other questions, oldest first. */
+export async function* pagesOfEntries(store: Store, partition: string): AsyncIterable<JournalEntry[]> {
+  for await (const items of pagesOf(store, partition)) yield parseEntries(items, {});
+}
+
+function parseHeads(items: readonly Item[], tolerance: Tolerance): Head[] {
+  return parseItems(items, headSchema, tolerance).map((head) => ({ ...head, entry: cleanEntry(head.entry) }));
+}
+
+/** Those whose `subjectKey` starts with `prefix`. */
+export async function* pagesOfHeads(store: Store, prefix?: string): AsyncIterable<Head[]> {
+  for await (const items of pagesOf(store, HEADS, prefix)) yield parseHeads(items, {});
+}
+
 export async function readHeads(store: Store, tolerance: Tolerance = {}): Promise<Head[]> {
-  const heads = parseItems(await store.query(HEADS), headSchema, tolerance);
-  return heads.map((head) => ({ ...head, entry: cleanEntry(head.entry) }));
+  return parseHeads(await store.query(HEADS), tolerance);
 }
 
 /** The latest entry of every object, by `subjectKey`. That of an object which no longer exists has the event `gone`. */

@@ -70,15 +70,19 @@ export function namedSource(path: string): Source {
 }
 
 /** A whole file as text. */
-export async function readText({ name, open }: Source): Promise<string> {
+export async function readText(source: Source): Promise<string> {
   let text = "";
+  for await (const block of textBlocks(source)) {
+    checkPiece(text.length + block.length, source.name);
+    text += block;
+  }
+  return text;
+}
+
+export async function* textBlocks({ name, open }: Source): AsyncIterable<string> {
   try {
-    for await (const block of decoded((await gunzipped(open(), expansionMeter(name))).bytes)) {
-      checkPiece(text.length + block.length, name);
-      text += block;
-    }
+    yield* decoded((await gunzipped(open(), expansionMeter(name))).bytes);
   } catch (error) {
     throw cannotRead(name, error);
   }
-  return text;
 }

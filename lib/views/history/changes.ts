@@ -1,10 +1,15 @@
 // Questions to the journal: what changed, for how long, and what changed most often.
-import { describe, type Kind, refTo } from "../../core/objects.ts";
-import { compareText, groupBy } from "../../core/values.ts";
+import { describe, groupKindOf, type Kind, type Name, refTo } from "../../core/objects.ts";
+import { compareText, groupBy, sortBy } from "../../core/values.ts";
 import { type JournalEntry, type Subject, seenAtOf, subjectKey } from "../../engine/journal/entry.ts";
-import { readEntries, readLatest, readSpan } from "../../engine/journal/read.ts";
+import type { Head } from "../../engine/journal/layout.ts";
+import { pagesOfHeads, readEntries, readFiled, readSpan } from "../../engine/journal/read.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type NotRecorded, notRecorded, secondsBetween } from "./answers.ts";
+
+/** A span with fewer entries than this is cheaper to read from the timeline than object by object. */
+const SHORT_SPAN = 1_000;
+const OBJECTS_AT_ONCE = 8;
 
 /** What is absent does not narrow. */
 export interface Scope {
@@ -49,21 +54,62 @@ function isIn({ kind, name, namespace }: Scope, entry: JournalEntry): boolean {
 }
 
 export async function notJournaled(store: Store, { kind }: Scope, subject: Subject): Promise<NotRecorded> {
-  const known = [...(await readLatest(store)).values()].filter((entry) => isIn({ kind }, entry));
+  const known: Name[] = [];
+  for await (const heads of pagesOfHeads(store, kind && `${groupKindOf(kind)} `)) {
+    for (const { entry } of heads) known.push({ namespace: entry.namespace, name: entry.name });
+  }
   return notRecorded(describe(subject), subject, known);
 }
 
-/**
- * Newest first.
- * @throws NotRecorded if the scope names one object, and the journal has never known it.
- */
-export async function entriesIn(store: Store, scope: Scope): Promise<JournalEntry[]> {
-  const { sinceMs } = scope;
-  const subject = subjectOf(scope);
-  if (!subject) return (await readSpan(store, { sinceMs })).filter((entry) => isIn(scope, entry));
-  const entries = await readEntries(store, subject, { sinceMs });
+/** Picks the objects whose entries are worth reading. */
+type HeadFilter = (head: Head) => Promise<boolean>;
+
+async function entriesOfOne(store: Store, scope: Scope, subject: Subject): Promise<JournalEntry[]> {
+  const entries = await readEntries(store, subject, scope);
   if (entries.length > 0 || (await readEntries(store, subject, { limit: 1 })).length > 0) return entries;
   throw await notJournaled(store, scope, subject);
+}
+
+/**
+ * The entries of each object in the scope, newest first. Objects come in no order.
+ * @throws NotRecorded if the scope names one object, and the journal has never known it.
+ */
+export async function* entriesByObject(
+  store: Store,
+  scope: Scope,
+  isWanted?: HeadFilter,
+): AsyncIterable<JournalEntry[]> {
+  const subject = subjectOf(scope);
+  if (subject) return yield await entriesOfOne(store, scope, subject);
+  const { kind, sinceMs = -Infinity } = scope;
+  const recent = scope.sinceMs === undefined ? undefined : await readSpan(store, { ...scope, limit: SHORT_SPAN });
+  if (recent && recent.length < SHORT_SPAN) {
+    return yield* groupBy(
+      recent.filter((entry) => isIn(scope, entry)),
+      subjectKey,
+    ).values();
+  }
+  for await (const page of pagesOfHeads(store, kind && `${groupKindOf(kind)} `)) {
+    const heads = page.filter(({ entry }) => isIn(scope, entry) && Date.parse(entry.time) >= sinceMs);
+    for (let next = 0; next < heads.length; next += OBJECTS_AT_ONCE) {
+      const reads = heads
+        .slice(next, next + OBJECTS_AT_ONCE)
+        .map(async (head) => ((await isWanted?.(head)) === false ? [] : readFiled(store, head.entry, scope)));
+      yield* (await Promise.all(reads)).filter(({ length }) => length > 0);
+    }
+  }
+}
+
+/** Newest first. */
+export async function entriesIn(store: Store, scope: Scope): Promise<JournalEntry[]> {
+  if (!scope.kind && !scope.namespace) return readSpan(store, scope);
+  const lists: JournalEntry[][] = [];
+  for await (const own of entriesByObject(store, scope)) lists.push(own);
+  return sortBy(
+    lists.flat(),
+    ({ time }) => time,
+    ({ id }) => id,
+  ).reverse();
 }
 
 /** Each entry with its end. The entries are newest first, and of any number of objects. */
@@ -103,8 +149,13 @@ function flapperOf(own: readonly Change[]): Flapper | undefined {
 }
 
 /** The objects that have changed at all, the most often first. */
-export function flappers(changes: readonly Change[]): Flapper[] {
-  return [...groupBy(changes, subjectKey).values()]
-    .flatMap((own) => flapperOf(own) ?? [])
-    .sort((a, b) => b.changes - a.changes || b.failures - a.failures || compareText(subjectKey(a), subjectKey(b)));
+export async function flappersIn(store: Store, scope: Scope, nowMs: number): Promise<Flapper[]> {
+  const found: Flapper[] = [];
+  for await (const own of entriesByObject(store, scope)) {
+    const flapper = flapperOf(withDurations(own, nowMs));
+    if (flapper) found.push(flapper);
+  }
+  return found.sort(
+    (a, b) => b.changes - a.changes || b.failures - a.failures || compareText(subjectKey(a), subjectKey(b)),
+  );
 }

@@ -1,9 +1,14 @@
 // How long each revision took to reach half, nearly all and all of its clusters.
-import { compareText, groupBy } from "../../core/values.ts";
-import { type JournalEntry, type Subject, subjectKey } from "../../engine/journal/entry.ts";
-import { readEntries } from "../../engine/journal/read.ts";
+import { compareText } from "../../core/values.ts";
+import { type JournalEntry, type Subject, seenAtOf } from "../../engine/journal/entry.ts";
+import type { Head } from "../../engine/journal/layout.ts";
+import { readEntries, readFiled } from "../../engine/journal/read.ts";
 import type { Store } from "../../engine/ports.ts";
 import { secondsBetween } from "./answers.ts";
+import { entriesByObject, type Scope } from "./changes.ts";
+
+/** How many of its latest entries tell whether an object rolls out revisions. */
+const LOOK_BACK = 10;
 
 export interface Commit extends Subject {
   readonly revision: string;
@@ -56,10 +61,11 @@ function byRevision(oldestFirst: readonly JournalEntry[], before: JournalEntry |
 }
 
 function commitOf({ entries, startSeen, endedAs }: RevisionEntries): Commit {
-  const { group, kind, namespace, name, revision = "", time } = entries[0];
+  const { group, kind, namespace, name, revision = "" } = entries[0];
+  const time = seenAtOf(entries[0]);
   const secondsTo = (percent: number): number | undefined => {
     const reached = entries.find(({ milestones }) => milestones?.includes(percent));
-    return startSeen && reached ? secondsBetween(time, Date.parse(reached.time)) : undefined;
+    return startSeen && reached ? secondsBetween(time, Date.parse(seenAtOf(reached))) : undefined;
   };
   const isComplete = entries.some(({ counts }) => counts.clusters && counts.clustersAtRevision === counts.clusters);
   return {
@@ -86,10 +92,16 @@ async function landmarkBefore(store: Store, entry: JournalEntry): Promise<Journa
   }
 }
 
-/** Newest first, as the entries are. Objects that roll out no revisions to clusters have none. */
-export async function commitsIn(store: Store, entries: readonly JournalEntry[]): Promise<Commit[]> {
+/** A head keeps its rollout until the object is gone, and an imported one may never have had it. */
+async function mayRollOut(store: Store, { entry, rollout }: Head): Promise<boolean> {
+  if (rollout || rollsOut(entry)) return true;
+  return entry.health !== "ready" && (await readFiled(store, entry, { limit: LOOK_BACK })).some(rollsOut);
+}
+
+/** Newest first. Objects that roll out no revisions to clusters have none. */
+export async function commitsIn(store: Store, scope: Scope): Promise<Commit[]> {
   const commits: Commit[][] = [];
-  for (const own of groupBy(entries, subjectKey).values()) {
+  for await (const own of entriesByObject(store, scope, (head) => mayRollOut(store, head))) {
     const oldest = own.at(-1);
     if (!oldest || !own.some(rollsOut)) continue;
     commits.push(byRevision(own.toReversed(), await landmarkBefore(store, oldest)).map(commitOf));

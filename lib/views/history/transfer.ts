@@ -2,9 +2,10 @@
 import * as z from "zod";
 import type { VersionArchive, VersionHistory } from "../../core/archive.ts";
 import { sameKind } from "../../core/objects.ts";
-import { entrySchema, type JournalEntry } from "../../engine/journal/entry.ts";
+import { readIncidents } from "../../engine/incidents/read.ts";
+import { subjectKey } from "../../engine/journal/entry.ts";
 import { readEntries } from "../../engine/journal/read.ts";
-import { exportJournal, importJournal } from "../../engine/journal/transfer.ts";
+import { exportJournal, exportObject, hasEntries } from "../../engine/journal/transfer.ts";
 import type { Store } from "../../engine/ports.ts";
 import { addToArchive, readArchive } from "../../engine/state/archive.ts";
 import { notJournaled, type Scope, subjectOf } from "./changes.ts";
@@ -16,92 +17,85 @@ const FORMAT = 1;
 
 const word = z.string().regex(/^[^/]+$/, "expected a name without a slash");
 
-export interface Contents {
-  readonly histories: ReadonlyMap<VersionArchive, readonly VersionHistory[]>;
-  /** Oldest first. */
-  readonly journal: readonly JournalEntry[];
-}
+export const JOURNAL = "journal";
+export const INCIDENTS = "incidents";
+
+/** An export's top-level lists, by their key. Each is read from the store while it is printed. */
+type Lists = Map<string, Iterable<unknown> | AsyncIterable<unknown>>;
 
 export interface Imported {
   readonly added: number;
   readonly known: number;
 }
 
-function exportKey({ noun }: VersionArchive): string {
+export const HEADER = { kind: KIND, format: FORMAT } as const;
+
+export function exportKey({ noun }: VersionArchive): string {
   return `${noun}s`;
 }
 
-export function isEmpty({ histories, journal }: Contents): boolean {
-  return journal.length === 0 && [...histories.values()].every(({ length }) => length === 0);
+export function historySchema({ version }: VersionArchive): z.ZodType<VersionHistory> {
+  return z.object({ namespace: word, name: word, id: z.string(), history: z.array(version) });
 }
 
-export function exportDocument({ histories, journal }: Contents): object {
-  const archived = Object.fromEntries([...histories].map(([archive, list]) => [exportKey(archive), list]));
-  return { kind: KIND, format: FORMAT, ...archived, ...(journal.length > 0 && { journal }) };
-}
-
-export function exportSchema(archives: readonly VersionArchive[]): z.ZodType<Contents> {
-  const listOf = ({ version }: VersionArchive): z.ZodType<VersionHistory[]> =>
-    z.array(z.object({ namespace: word, name: word, id: z.string(), history: z.array(version) }));
+/** An export without the items of its lists. */
+export function outlineSchema(archives: readonly VersionArchive[]): z.ZodType {
+  const list = z.array(z.unknown());
   const shape = {
     kind: z.literal(KIND, `expected "${KIND}", as "rollcall history export" writes it`),
     format: z.literal(FORMAT, `expected ${FORMAT}; a higher one needs a later release of Rollcall`),
-    journal: z.array(entrySchema).default([]),
-    ...Object.fromEntries(archives.map((archive) => [exportKey(archive), listOf(archive)])),
+    [JOURNAL]: list.optional(),
+    [INCIDENTS]: list.optional(),
+    ...Object.fromEntries(archives.map((archive) => [exportKey(archive), list])),
   };
   // `history -o json` is easily taken for an export, but does not say whose entries it holds.
-  return z
-    .object(shape, 'expected the object that "rollcall history export" writes')
-    .transform((document: Record<string, unknown>) => ({
-      histories: new Map(archives.map((archive) => [archive, document[exportKey(archive)] as VersionHistory[]])),
-      journal: document.journal as JournalEntry[],
-    }));
+  return z.object(shape, 'expected the object that "rollcall history export" writes');
 }
 
-async function allHistories(stored: StoredArchive): Promise<VersionHistory[]> {
-  const histories: VersionHistory[] = [];
-  for (const name of await archivedNames(stored)) histories.push(...(await historiesOf(stored, name)));
-  return histories;
+export async function* allHistories(stored: StoredArchive): AsyncIterable<VersionHistory> {
+  for (const name of await archivedNames(stored)) yield* await historiesOf(stored, name);
 }
 
 /**
- * All that is recorded, or only what is of the one object that the scope names.
+ * All that is recorded, or only what is of the one object that the scope names. The journal and the incidents are left out if empty.
  * @throws NotRecorded if there is nothing of that object.
  */
-export async function readContents(
-  store: Store,
-  archives: readonly VersionArchive[],
-  scope: Scope = {},
-): Promise<Contents> {
+export async function listsOf(store: Store, archives: readonly VersionArchive[], scope: Scope): Promise<Lists> {
+  const lists = await historyLists(store, archives, scope);
   const subject = subjectOf(scope);
-  const own = archives.find(({ kind }) => scope.kind && sameKind(kind, scope.kind));
-  const histories = new Map<VersionArchive, VersionHistory[]>();
-  for (const archive of archives) {
-    if (!subject) histories.set(archive, await allHistories({ archive, store }));
-    else histories.set(archive, archive === own ? await historiesOf({ archive, store }, subject) : []);
+  const incidents = (await readIncidents(store)).filter(
+    ({ objects, sources }) =>
+      !subject || [...objects, ...sources].some((one) => subjectKey(one) === subjectKey(subject)),
+  );
+  return incidents.length > 0 ? lists.set(INCIDENTS, incidents.reverse()) : lists;
+}
+
+async function historyLists(store: Store, archives: readonly VersionArchive[], scope: Scope): Promise<Lists> {
+  const subject = subjectOf(scope);
+  if (!subject) {
+    const lists: Lists = new Map(archives.map((archive) => [exportKey(archive), allHistories({ archive, store })]));
+    return (await hasEntries(store)) ? lists.set(JOURNAL, exportJournal(store)) : lists;
   }
-  const journal = subject ? (await readEntries(store, subject)).reverse() : await exportJournal(store);
-  if (!subject || !isEmpty({ histories, journal })) return { histories, journal };
+  const own = archives.find(({ kind }) => scope.kind && sameKind(kind, scope.kind));
+  const histories = own ? await historiesOf({ archive: own, store }, subject) : [];
+  const lists: Lists = new Map(archives.map((archive) => [exportKey(archive), archive === own ? histories : []]));
+  if ((await readEntries(store, subject, { limit: 1 })).length > 0)
+    return lists.set(JOURNAL, exportObject(store, subject));
+  if (histories.length > 0) return lists;
   throw await (own ? notArchived({ archive: own, store }, subject) : notJournaled(store, scope, subject));
 }
 
 /** Adds what the store lacks, and loses nothing of it. An entry that is moved forward or into place counts as added. */
-export async function importContents(
-  store: Store,
-  contents: Contents,
-): Promise<Record<"versions" | "journal", Imported>> {
+export async function importHistories(
+  { archive, store }: StoredArchive,
+  histories: Iterable<VersionHistory> | AsyncIterable<VersionHistory>,
+): Promise<Imported> {
   let [added, total] = [0, 0];
-  for (const [archive, histories] of contents.histories) {
-    for (const seen of histories) {
-      total += seen.history.length;
-      for (const step of archive.steps(seen, await readArchive(store, archive.collectionOf(seen)), "import")) {
-        if ((await addToArchive(store, step)) && step.collection !== archive.directory) added++;
-      }
+  for await (const seen of histories) {
+    total += seen.history.length;
+    for (const step of archive.steps(seen, await readArchive(store, archive.collectionOf(seen)), "import")) {
+      if ((await addToArchive(store, step)) && step.collection !== archive.directory) added++;
     }
   }
-  const filed = await importJournal(store, contents.journal);
-  return {
-    versions: { added, known: total - added },
-    journal: { added: filed, known: contents.journal.length - filed },
-  };
+  return { added, known: total - added };
 }

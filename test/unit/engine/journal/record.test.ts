@@ -2,7 +2,8 @@ import { expect, test, vi } from "vitest";
 import { entryTime } from "../../../../lib/engine/journal/entry.ts";
 import { HEADS, keyIn, placesOf } from "../../../../lib/engine/journal/layout.ts";
 import { readEntries, readHeads, readLatest, readSpan } from "../../../../lib/engine/journal/read.ts";
-import { exportJournal, importJournal } from "../../../../lib/engine/journal/transfer.ts";
+import { importJournal } from "../../../../lib/engine/journal/transfer.ts";
+import { exportedEntries } from "../../../support/history.ts";
 import { createRig, FAILED, gist, subjectOf } from "./rig.ts";
 
 const DAY_MS = 86_400_000;
@@ -44,18 +45,18 @@ test("old entries expire, but for the latest of an object that exists", async ()
   const rig = await lived();
   rig.time.leap(89 * DAY_MS);
   await (await rig.start())();
-  expect(await exportJournal(rig.store)).toHaveLength(5);
+  expect(await exportedEntries(rig.store)).toHaveLength(5);
 
   rig.time.leap(2 * DAY_MS);
   await (await rig.start({ journal: { retainMs: Infinity } }))();
-  expect(await exportJournal(rig.store)).toHaveLength(5);
+  expect(await exportedEntries(rig.store)).toHaveLength(5);
 
   await (await rig.start())();
-  expect(await exportJournal(rig.store), "the store remembers its retention").toHaveLength(5);
+  expect(await exportedEntries(rig.store), "the store remembers its retention").toHaveLength(5);
 
   await rig.start({ journal: { retainMs: 90 * DAY_MS } });
   expect(rig.reports.map(({ message }) => message)).toContainEqual(expect.stringMatching(/^deleted 5 journal entries/));
-  expect((await exportJournal(rig.store)).map(gist)).toEqual(["changed ready On"]);
+  expect((await exportedEntries(rig.store)).map(gist)).toEqual(["changed ready On"]);
   expect(await rig.story()).toEqual(["changed ready On"]);
   expect([...(await readLatest(rig.store)).keys()]).toEqual(["Lamp.example.com home/desk"]);
   expect(await rig.store.query("journal/cursors")).toHaveLength(1);
@@ -63,7 +64,7 @@ test("old entries expire, but for the latest of an object that exists", async ()
 
 test("a new store keeps entries for 90 days, and one that began with an import for ever", async () => {
   const [own, inherited] = [await lived(), createRig()];
-  await importJournal(inherited.store, await exportJournal(own.store));
+  await importJournal(inherited.store, await exportedEntries(own.store));
   for (const rig of [own, inherited]) {
     rig.time.leap(91 * DAY_MS);
     rig.put("Lamp", "desk", {});
@@ -96,7 +97,7 @@ test("credentials that an earlier release stored are cleaned in every read, and 
     await readSpan(store),
     await rig.entries(),
     [...(await readLatest(store))],
-    await exportJournal(store),
+    await exportedEntries(store),
   ];
   for (const text of reads.map((read) => JSON.stringify(read))) {
     expect([text.includes("git.example/apps"), text.includes("hush")]).toEqual([true, false]);
@@ -104,12 +105,12 @@ test("credentials that an earlier release stored are cleaned in every read, and 
 });
 
 test("an import is idempotent, sends nothing, and is carried on by the next change", async () => {
-  const exported = await exportJournal((await lived()).store);
+  const exported = await exportedEntries((await lived()).store);
   const rig = createRig();
   rig.time.leap(DAY_MS);
 
   expect([await importJournal(rig.store, exported), await importJournal(rig.store, exported)]).toEqual([5, 0]);
-  expect(await exportJournal(rig.store)).toEqual(exported);
+  expect(await exportedEntries(rig.store)).toEqual(exported);
 
   const sent = [];
   rig.put("Lamp", "desk", FAILED);
@@ -118,7 +119,7 @@ test("an import is idempotent, sends nothing, and is carried on by the next chan
 });
 
 test("older entries are imported behind a journal that has begun", async () => {
-  const exported = await exportJournal((await lived()).store);
+  const exported = await exportedEntries((await lived()).store);
   const rig = createRig();
   rig.time.leap(DAY_MS);
   await rig.start();

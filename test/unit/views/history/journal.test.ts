@@ -1,10 +1,10 @@
 // What `history` makes of the journal. The entries come from the journal's own rules.
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
 import type { Head } from "../../../../lib/engine/journal/layout.ts";
 import { DELETED, nextHead } from "../../../../lib/engine/journal/next.ts";
 import { importJournal } from "../../../../lib/engine/journal/transfer.ts";
-import { entriesIn, flappers, withDurations } from "../../../../lib/views/history/changes.ts";
+import { entriesIn, flappersIn, withDurations } from "../../../../lib/views/history/changes.ts";
 import { commitsIn } from "../../../../lib/views/history/commits.ts";
 import { runCli, tempFile, tempFolder } from "../../../support/cli.ts";
 
@@ -52,7 +52,7 @@ const journal = [
 describe("questions", () => {
   const store = new MemoryStore();
   beforeAll(() => importJournal(store, journal));
-  const commitsSince = async (minute) => commitsIn(store, await entriesIn(store, { sinceMs: at(minute) }));
+  const commitsSince = async (minute) => commitsIn(store, { sinceMs: at(minute) });
 
   test("a state lasts until its own object's next change, or so far", async () => {
     const changes = withDurations(await entriesIn(store, { namespace: "shop" }), at(100));
@@ -75,11 +75,29 @@ describe("questions", () => {
   });
 
   test("flapping counts changes of state, and neither first sights nor milestones", async () => {
-    expect(flappers(withDurations(await entriesIn(store, {}), at(100)))).toMatchObject([
+    expect(await flappersIn(store, {}, at(100))).toMatchObject([
       { name: "apps", changes: 7, failures: 1, notReadySeconds: 40 * 60, state: "Deleted" },
       { name: "web", changes: 2, failures: 1, notReadySeconds: 60, lastCause: "it is failed" },
     ]);
   });
+});
+
+test("a question about a kind or a namespace reads its objects' heads and entries, and no others", async () => {
+  const store = new MemoryStore();
+  const noise = Array.from({ length: 2_000 }, (_, n) => ({
+    ...journal.at(-1),
+    id: `n${n}`,
+    time: new Date(at(100 + n)).toISOString(),
+  }));
+  await importJournal(store, [...journal, ...noise]);
+  const query = vi.spyOn(store, "query");
+  const itemsRead = () => query.mock.settledResults.reduce((sum, { value }) => sum + value.length, 0);
+
+  expect(await commitsIn(store, {})).toHaveLength(3);
+  expect(await entriesIn(store, { kind: repo })).toHaveLength(9);
+  expect(await entriesIn(store, { namespace: "ws" })).toHaveLength(9);
+  expect(await commitsIn(store, { kind: web })).toEqual([]);
+  expect(itemsRead()).toBeLessThan(50);
 });
 
 describe("the command", () => {
@@ -119,8 +137,24 @@ describe("the command", () => {
     );
   });
 
+  test("imports a file that is too long to parse whole, from a pipe too, and nothing of one with a fault at its end", async () => {
+    const padding = " ".repeat(1_000_000);
+    const items = journal
+      .map((entry) => JSON.stringify({ ...entry, message: 'a "quote", [and] \\' }))
+      .join(`,${padding}`);
+    const text = `{"journal": [${items}], "kind": "RollcallHistory", "format": 1, "clusters": []}`;
+    const options = { home: tempFolder() };
+    const importing = (input: string) =>
+      runCli(["history", "import", "-", "--cluster-name=prod"], { ...options, input });
+
+    expect((await importing(text.slice(0, -200))).stderr).toMatch(/standard input is cut off/);
+    expect((await importing(text.replace(/"ready"(?!.*"ready")/, '"fine"'))).stderr).toMatch(/journal\[11\]/);
+    expect((await importing(text)).stdout).toContain("Journal entries imported: 12. Already recorded: 0.");
+  });
+
   test("exports what it imported, and importing that changes nothing", async () => {
     const input = await history(["export"]);
+    expect(input).toBe(`${JSON.stringify(JSON.parse(input), null, 2)}\n`);
     expect(JSON.parse(input).journal).toEqual(journal.toSorted((a, b) => a.time.localeCompare(b.time)));
     expect(await history(["import", "-"], { input })).toContain("Journal entries imported: 0. Already recorded: 12.");
   });
