@@ -4,13 +4,6 @@ import { groupBy, upsert } from "./values.ts";
 import type { Cause, Standing, Variant } from "./verdict.ts";
 import { counted } from "./words.ts";
 
-declare module "./verdict.ts" {
-  interface Standing {
-    /** Where one fault shows in changing words, such as a crash and its back-off: words for it that stay the same. */
-    readonly fault?: string | undefined;
-  }
-}
-
 const MASK = "#";
 /** Kubernetes makes the random ends of names from these, which leave out vowels and look-alikes. */
 const RANDOM = "[bcdfghjklmnpqrstvwxz2456789]";

@@ -27,7 +27,7 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
   return pattern.exec(text);
 }
 
-function speaksOfCredential(name: string): boolean {
+export function speaksOfCredential(name: string): boolean {
   const words = name.replace(/([a-z\d])([A-Z])/g, "$1 $2").toLowerCase();
   // `secretName` and `secretKeyRef` say where a credential is, which is often the very cause.
   if (/[ _-](?:name|namespace|refs?)$/.test(words)) return false;

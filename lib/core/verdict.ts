@@ -8,6 +8,8 @@ export interface Standing {
   /** One stable word, in the terms of the system that owns the thing. */
   readonly state: string;
   readonly message?: string | undefined;
+  /** Where one fault shows in changing words, such as a crash and its back-off: words for it that stay the same. */
+  readonly fault?: string | undefined;
   /** When that state began, in RFC 3339. Absent when nothing tells. */
   readonly since?: string | undefined;
   /** A commit or a version. */

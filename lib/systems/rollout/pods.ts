@@ -1,5 +1,6 @@
 // Why one pod keeps its workload from being ready, by what the pod itself tells.
 import * as z from "zod";
+import { withoutCredentials } from "../../core/credentials.ts";
 import {
   count,
   findCondition,
@@ -79,7 +80,8 @@ function outcome({ reason, exitCode }: Ending): string {
 }
 
 function endingText(end: Ending): string {
-  const said = end.message.trim().split("\n").slice(-ENDING_LINES).join("\n");
+  // Cleaned before it is cut, as what marks a credential may stand lines above it.
+  const said = withoutCredentials(end.message).trim().split("\n").slice(-ENDING_LINES).join("\n");
   return outcome(end) + (said ? `: ${said}` : "");
 }
 
