@@ -15,11 +15,15 @@ describe("at first sight", () => {
       /Dump hub\.json\s+Not ready.* As of 2026-03-06 12:00 UTC, the newest time in the files/,
     );
     expect((await titles(page)).slice(0, 2)).toEqual(["Causes", "Clusters"]);
-    const [first, , third] = await page.locator(".trouble").allInnerTexts();
+    const [first, ...others] = await page.locator(".trouble").allInnerTexts();
     expect(first).toMatch(
       /ErrApplied[\s\S]*ServiceMonitor[\s\S]*for 22m\s+commit 4f2a9c1\s+6 clusters[\s\S]*monitoring/,
     );
-    expect(third).toMatch(/OutOfSync[\s\S]*125 clusters\s+all\s+region=syd/);
+    // Clusters that are only held back come after the waiting ones that have a cause of their own.
+    expect(others[1]).toMatch(/NotReady[\s\S]*83 clusters/);
+    expect(others.find((text) => text.includes("125 clusters"))).toMatch(
+      /OutOfSync[\s\S]*125 clusters\s+all\s+region=syd/,
+    );
     await picture(page, "light", true);
     await page.setViewportSize({ width: 1440, height: 1300 });
     await picture(page, "report");

@@ -1,4 +1,5 @@
 // Published as `kubefleet`. A run's next steps and a placement's status depend on a dozen kinds: use `compute`.
+import { cleanVerdict } from "../../core/credentials.ts";
 import type { Settling } from "../../core/settling.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { snapshotWait } from "./run/judge.ts";
@@ -14,6 +15,6 @@ export { type Run, runSchema } from "./run/schema.ts";
  */
 export function runVerdict(run: Run, snapshots?: readonly Named[]): Settling {
   const verdict = verdictOn({ run, halt: snapshots && snapshotWait(run, snapshots) }, { nowMs: Number.NaN }) as Verdict;
-  const { health, state, reason = state, message, final } = verdict;
+  const { health, state, reason = state, message, final } = cleanVerdict(verdict);
   return { settled: health === "ready", reason, message, ...(final && { final }) };
 }

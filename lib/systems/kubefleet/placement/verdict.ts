@@ -85,6 +85,11 @@ export function placementVerdict(evidence: PlacementEvidence, viewpoint: Viewpoi
   });
   const own = whole ? placementCauses(placement, rollout, deliveries) : [];
   const gaps = isExternal(placement) ? [] : undumped.map(notInFiles);
+  // A silent agent's last report stays for ever, so the verdict rests on the members. A team that has only its
+  // namespace is never allowed to read them, and is only told so.
+  if (unchecked && members.size === 0 && !placement.metadata.namespace) {
+    gaps.push({ health: "unknown", subject: "its members", state: "Unknown", message: unchecked });
+  }
   const ownCauses = [...own.map(({ reason: _, ...cause }) => cause), ...gaps];
   const causes = worstFirst([...ownCauses, ...unreadyCauses(deliveries)]);
 

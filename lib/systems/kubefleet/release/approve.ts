@@ -1,3 +1,4 @@
+import { cleanVerdict } from "../../../core/credentials.ts";
 import { UserError } from "../../../core/errors.ts";
 import { APPROVAL, approvalName, choicesAmong } from "../../../core/milestones.ts";
 import { describe, refOf, refTo } from "../../../core/objects.ts";
@@ -25,7 +26,7 @@ export async function gatherApproval(asked: ApprovalRequest, { reader, nowMs }: 
 
 export function decideApproval({ asked, evidence, nowMs }: ApprovalInputs): Decision<ApprovalResult> {
   const run = refOf(evidence.run.raw);
-  const { health, state, message: doing } = runVerdict(evidence, { nowMs }) as Verdict;
+  const { health, state, message: doing } = cleanVerdict(runVerdict(evidence, { nowMs }) as Verdict);
   const [name, approvals] = [approvalName(asked), approvalsOf(evidence)];
   const approval = approvals.get(name);
   if (!approval && approvals.size > 0) {

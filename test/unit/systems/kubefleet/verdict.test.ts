@@ -284,8 +284,17 @@ describe("a placement whose clusters have all reported Available", () => {
     const world = await released();
     forbid(world, "MemberCluster");
     expect(await world.verdict(placement)).toMatchObject({
+      health: "unknown",
       message: expect.stringContaining("agents were not checked"),
     });
+  });
+
+  test("shows no credential in its status", () => {
+    const told = (one) => ({
+      message: `https://a:${one}@b`,
+      observedDrifts: [{ path: "/data/apiKey", valueInHub: one }],
+    });
+    expect(placementStatus.upstream?.redact?.(told("s3cr3t"))).toEqual(told("(hidden)"));
   });
 
   test("shows no value of a Secret, in its verdict or its status", async () => {
