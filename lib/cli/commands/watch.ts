@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { senderName } from "../../adapters/aws/sender.ts";
 import { systemClock as clock, DEFAULT_RESYNC_MS } from "../../engine/clock.ts";
 import { processHolder } from "../../process/lifetime.ts";
 import { type KeeperFlags, keeperSettings, withKeeperFlags } from "../flags/journal.ts";
@@ -26,7 +27,7 @@ async function watcher(connections: SqsConnections, flags: WatchFlags): Promise<
   const { runWatcher } = await import("../../engine/watcher/watcher.ts");
   const journal = { ...(await keeperSettings(flags)), hub: flags.clusterName, onRoll: connections.metrics?.onRoll };
   const holder = processHolder();
-  const queue = createSqsQueue({ client: connections.sqs, prefix: connections.prefix, clock });
+  const queue = createSqsQueue({ sender: senderName(flags.table, flags.clusterName), client: connections.sqs, prefix: connections.prefix, clock });
   return {
     run: () =>
       runWatcher({

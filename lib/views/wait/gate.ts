@@ -1,5 +1,6 @@
 // What a pipeline asks beyond "ready": which commit, which clusters and how many. It is pure, and knows no system.
 import { UserError } from "../../core/errors.ts";
+import { choicesAmong } from "../../core/milestones.ts";
 import { matches, type Selector } from "../../core/selector.ts";
 import { groupBy } from "../../core/values.ts";
 import type { Cause, Delivery, Standing, Verdict } from "../../core/verdict.ts";
@@ -119,7 +120,9 @@ function byMilestone(verdict: Verdict, milestone: string): Verdict {
   // Until the object has begun, it may not know its own way.
   if (!milestones && isUnready(verdict)) return verdict;
   if (!milestones || !Object.hasOwn(milestones, milestone)) {
-    const known = Object.keys(milestones ?? {}).join(", ");
+    const { choices, isAmbiguous } = choicesAmong(Object.keys(milestones ?? {}), milestone);
+    if (isAmbiguous) throw new UserError(`has more than one ${milestone}. Give --for ${choices.join(", or --for ")}.`);
+    const known = choices.join(", ");
     throw new UserError(
       `never reaches ${milestone}. ${known ? `Use --for with one of: ${known}.` : "Leave out --for."}`,
     );
