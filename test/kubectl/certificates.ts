@@ -18,3 +18,4 @@ export const root = issue("root", "/CN=root", "keyUsage=keyCertSign");
 export const intermediate = issue("intermediate", "/CN=intermediate", "keyUsage=keyCertSign", root);
 export const server = issue("server", "/CN=hub.test", "subjectAltName=DNS:hub.test", intermediate);
 export const client = issue("client", "/CN=carol/O=operators", "extendedKeyUsage=clientAuth", root);
+export const loopback = issue("loopback", "/CN=loopback", "subjectAltName=IP:127.0.0.1");

@@ -1,14 +1,23 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
+import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { createCluster } from "../../lib/adapters/kube/cluster.ts";
+import { connectByKubeconfig } from "../../lib/adapters/kube/kubeconfig.ts";
+import { createSystems } from "../../lib/systems/index.ts";
+import { checkAdmission } from "../../lib/views/doctor/admission.ts";
+import { loopback } from "../kubectl/certificates.ts";
 import { runCli, spawnCli } from "../support/cli.ts";
-import { hub, isRollingOut, reported, stage } from "../support/kubefleet.ts";
+import { envelopeWork, hub, isRollingOut, reported, stage } from "../support/kubefleet.ts";
 import { groupsOf, installRoles } from "../support/roles.ts";
 import { crdFiles, type Json, useSandbox } from "../support/sandbox.ts";
 import { startRelay } from "../support/tcp-relay.ts";
 
 const sandbox = useSandbox({
   crds: crdFiles("kubefleet"),
-  users: { controller: groupsOf("update-run"), team: ["team"] },
+  users: { controller: groupsOf("update-run"), team: ["team"], repairer: groupsOf("envelope-repair") },
 });
 const rollcall = (line: string, kubeconfig = sandbox.kubeconfig) => runCli(line.split(" "), { kubeconfig });
 
@@ -184,4 +193,52 @@ test("of two releases at once over a slow network, only one starts a run", async
   expect(both.find(({ code }) => code === 2)?.stderr).toMatch(/is starting the run|has not finished/);
   const runs = await sandbox.list(shop.run({}, "a"));
   expect(runs.filter(({ spec }) => spec.placementName === "shop")).toHaveLength(1);
+});
+
+test("doctor finds the webhook that refuses envelope-repair, and deletes nothing", async () => {
+  const requests: Json[] = [];
+  const [cert, key] = [readFileSync(loopback.cert), readFileSync(loopback.key)];
+  // As KubeFleet's guard rail, it admits only administrators here.
+  const guardRail = createServer({ cert, key }, async (incoming, outgoing) => {
+    const { request, ...review }: Json = await json(incoming);
+    requests.push(request);
+    const response = { uid: request.uid, allowed: request.userInfo.groups.includes("system:masters") };
+    outgoing.setHeader("content-type", "application/json").end(JSON.stringify({ ...review, response }));
+  });
+  await once(guardRail.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void guardRail.close().closeAllConnections());
+  const work = envelopeWork("ams", "a", "quota");
+  const webhook = {
+    name: "guardrail.example.io",
+    clientConfig: { url: `https://127.0.0.1:${(guardRail.address() as Json).port}`, caBundle: cert.toString("base64") },
+    rules: [{ operations: ["DELETE"], apiGroups: ["*"], apiVersions: ["*"], resources: ["works"] }],
+    sideEffects: "None",
+    admissionReviewVersions: ["v1"],
+  };
+  await installRoles(sandbox, "envelope-repair");
+  await sandbox.applyAll([
+    work,
+    {
+      apiVersion: "admissionregistration.k8s.io/v1",
+      kind: "ValidatingWebhookConfiguration",
+      metadata: { name: "guard-rail" },
+      webhooks: [webhook],
+    },
+  ]);
+  const doctor = (kubeconfig?: string) => rollcall("doctor --only envelope-repair --write=envelope-repair", kubeconfig);
+  const repairer = sandbox.kubeconfigFor({ token: sandbox.tokens.repairer });
+
+  await expect
+    .poll(() => doctor(repairer))
+    .toMatchObject({ code: 1, stdout: expect.stringMatching(/webhook guardrail.example.io.*--whitelisted-users/s) });
+  expect((await doctor()).stdout).not.toContain("webhook");
+
+  const cluster = createCluster(connectByKubeconfig({ kubeconfig: sandbox.kubeconfig }));
+  const parts = createSystems().flatMap(({ parts }) => parts.filter(({ name }) => name === "envelope-repair"));
+  const selection = { parts: new Set(["envelope-repair"]), write: new Set(["envelope-repair"]) };
+  expect(await checkAdmission(cluster, parts, { selection, namespace: undefined, isDeployed: true })).toMatchObject([
+    { level: "warning", message: expect.stringContaining("EKS access entry") },
+  ]);
+  expect(new Set(requests.map(({ dryRun }) => dryRun))).toEqual(new Set([true]));
+  expect(await sandbox.get(work)).toMatchObject({ metadata: { name: "a" } });
 });
