@@ -26,7 +26,12 @@ export function valuesSchema(partNames: readonly string[]): unknown {
     notify: z.strictObject({ secretName: z.string(), urlKey: z.string().min(1), signingKey: z.string().min(1) }),
     retain: z.union([z.string().regex(/^(\d+[hdwy])+$|^0$/), z.literal(0)]),
     log: z.enum(["json", "text"]),
-    persistence: z.strictObject({ size: z.string(), storageClass: z.string(), existingClaim: z.string() }),
+    persistence: z.strictObject({
+      enabled: z.boolean().optional(),
+      size: z.string(),
+      storageClass: z.string(),
+      existingClaim: z.string(),
+    }),
     serviceMonitor: switchable.extend({ interval: z.string() }),
     prometheusRule: switchable,
     dashboard: switchable,

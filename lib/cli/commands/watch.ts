@@ -27,7 +27,12 @@ async function watcher(connections: SqsConnections, flags: WatchFlags): Promise<
   const { runWatcher } = await import("../../engine/watcher/watcher.ts");
   const journal = { ...(await keeperSettings(flags)), hub: flags.clusterName, onRoll: connections.metrics?.onRoll };
   const holder = processHolder();
-  const queue = createSqsQueue({ sender: senderName(flags.table, flags.clusterName), client: connections.sqs, prefix: connections.prefix, clock });
+  const queue = createSqsQueue({
+    sender: senderName(flags.table, flags.clusterName),
+    client: connections.sqs,
+    prefix: connections.prefix,
+    clock,
+  });
   return {
     run: () =>
       runWatcher({
