@@ -10,7 +10,7 @@ export function someOf(names: readonly string[], limit: number): string {
 }
 
 /** A hash of Git's, whole or shortened. A short one without a letter is more likely a date or a build's number. */
-export function isCommit(revision: string): boolean {
+function isCommit(revision: string): boolean {
   return /^(?:[\da-f]{40}|[\da-f]{64}|(?=\d*[a-f])[\da-f]{7,39})$/i.test(revision);
 }
 
