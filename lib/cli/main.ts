@@ -3,16 +3,19 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf, UserError } from "../core/errors.ts";
 import { spareCpu } from "../process/v8-settings.ts";
+import { alertCommand } from "./commands/alert.ts";
 import { approveCommand } from "./commands/approve.ts";
 import { computeCommand } from "./commands/compute.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { historyCommand } from "./commands/history.ts";
+import { incidentsCommand } from "./commands/incidents.ts";
 import { invokeCommand } from "./commands/invoke.ts";
 import { releaseCommand } from "./commands/release.ts";
 import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
+import { silenceCommand } from "./commands/silence.ts";
 import { snapshotCommand } from "./commands/snapshot.ts";
 import { stateCommand } from "./commands/state.ts";
 import { statusCommand } from "./commands/status.ts";
@@ -37,6 +40,9 @@ const commands = [
   workCommand(),
   invokeCommand(),
   computeCommand(),
+  incidentsCommand(),
+  silenceCommand(),
+  alertCommand(),
   historyCommand(),
   stateCommand(),
   waitCommand(),

@@ -1,12 +1,8 @@
 import { Command, Option } from "commander";
-import { age, examples, instant, withClusterFlags, withStoreFlags } from "../flags/options.ts";
+import { examples, withClusterFlags, withStoreFlags } from "../flags/options.ts";
+import { pastTime } from "../flags/span.ts";
 import { formatOption } from "../print/output.ts";
 import { withServiceFlags } from "../wiring/services.ts";
-
-/** Epoch milliseconds, from a time or from how long ago. */
-function since(text: string): number {
-  return /^\d{4}-/.test(text) ? instant(text) : Math.max(0, Date.now() - age(text));
-}
 
 export function historyCommand(): Command {
   const actions = (): Promise<typeof import("../history/actions.ts")> => import("../history/actions.ts");
@@ -15,9 +11,21 @@ export function historyCommand(): Command {
     .summary("show what changed, why and for how long, and which versions ran")
     .description("Show the journal, or a kind's archive of versions, newest first. It also works for deleted objects.")
     .argument("[kind[/name]]", "one object, or all of a kind (default: every kind)")
-    .addOption(formatOption("csv"))
+    .addOption(formatOption("csv", "markdown"))
     .option("-A, --all-namespaces", "in every namespace")
-    .option("--since <duration|time>", "only from then on", since)
+    .option("--since <duration|time>", "only from then on", pastTime)
+    .option("--until <duration|time>", "only up to then", pastTime)
+    .addOption(
+      new Option("--at <duration|time>", "how every object stood then")
+        .argParser(pastTime)
+        .conflicts(["since", "until", "summary", "flapping", "commits"]),
+    )
+    .addOption(
+      new Option(
+        "--summary",
+        "for each source: its releases and incidents, how long both took, and its worst clusters",
+      ).conflicts(["flapping", "commits"]),
+    )
     .addOption(new Option("--flapping", "rank objects by how often they changed").conflicts("commits"))
     .option("--commits", "each commit's time to 50%, 95% and all of its clusters")
     .option("--changes", "the journal, of a kind that would show its versions")
@@ -29,6 +37,8 @@ export function historyCommand(): Command {
         "rollcall history gitrepo/apps -n fleet-default",
         "rollcall history -A --since 12h",
         "rollcall history -A --since 7d --flapping",
+        "rollcall history -A --at 2026-03-06T03:15:00Z",
+        "rollcall history -A --summary --since 30d -o markdown",
         "rollcall history hc/dune -n clusters",
         "rollcall history hc -A -o csv",
         "rollcall history export > history.json",
@@ -38,7 +48,7 @@ export function historyCommand(): Command {
     .action(async (object?: string) => (await actions()).show(object, command.opts()));
   command
     .command("export")
-    .description("print the archive and the journal as JSON, for a backup or a move")
+    .description("print the archive, the journal and the incidents as JSON, for a backup or a move")
     .argument("[kind/name]", "only this object (default: all, in every namespace)")
     .action(async (object?: string) => (await transfer()).exportAll(object, command.opts()));
   command

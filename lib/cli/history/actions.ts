@@ -1,15 +1,24 @@
 import { UserError } from "../../core/errors.ts";
 import { sameKind } from "../../core/objects.ts";
 import { subjectOf } from "../../views/history/changes.ts";
+import { checkSpan, type SpanFlags } from "../flags/span.ts";
 import { loadSystems } from "../wiring/services.ts";
 import { showChanges } from "./changes.ts";
+import { showStandings, showSummary } from "./look-back.ts";
 import { archivesOf, type HistoryFlags, scopeOf } from "./request.ts";
 import { showVersions } from "./versions.ts";
 
-export async function show(object: string | undefined, flags: HistoryFlags): Promise<void> {
+export interface ShowFlags extends HistoryFlags, SpanFlags {
+  /** Epoch milliseconds. */
+  readonly at?: number;
+  readonly summary?: boolean;
+}
+
+export async function show(object: string | undefined, flags: ShowFlags): Promise<void> {
+  checkSpan(flags);
   const systems = await loadSystems(flags, {});
-  const scope = await scopeOf(systems, object, flags);
-  const wantsJournal = flags.changes || flags.commits || flags.flapping;
+  const scope = { ...(await scopeOf(systems, object, flags)), untilMs: flags.until };
+  const wantsJournal = flags.changes || flags.commits || flags.flapping || flags.summary || flags.at !== undefined;
   const archive = wantsJournal
     ? undefined
     : archivesOf(systems).find(({ kind }) => scope.kind && sameKind(kind, scope.kind));
@@ -18,5 +27,7 @@ export async function show(object: string | undefined, flags: HistoryFlags): Pro
       "--id picks among the archived namesakes of one object. Name it as KIND/NAME, or leave --id out.",
     );
   }
+  if (flags.at !== undefined) return showStandings(scope, flags.at, flags);
+  if (flags.summary) return showSummary(scope, flags);
   await (archive ? showVersions(archive, scope, flags) : showChanges(scope, flags));
 }

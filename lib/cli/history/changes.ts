@@ -1,6 +1,6 @@
 // `history` from the journal.
 import { describe } from "../../core/objects.ts";
-import { counted, shortRevision } from "../../core/words.ts";
+import { counted } from "../../core/words.ts";
 import { notReadyClusters, type Subject, seenAtOf } from "../../engine/journal/entry.ts";
 import {
   type Change,
@@ -15,17 +15,15 @@ import { type Commit, commitsIn } from "../../views/history/commits.ts";
 import { printLines } from "../print/output.ts";
 import { openStore } from "../wiring/store.ts";
 import { type HistoryFlags, using, warnOfOtherHubs } from "./request.ts";
-import { durationText, type Layout, printRows, textLines } from "./table.ts";
-
-const SUBJECT_COLUMNS = ["group", "kind", "namespace", "name"];
-
-function wholeSeconds(time: string): string {
-  return time.replace(/\.\d+Z$/, "Z");
-}
-
-function revisionCell({ revision }: { readonly revision?: string | undefined }): string {
-  return revision ? shortRevision(revision) : "-";
-}
+import {
+  durationText,
+  type Layout,
+  printRows,
+  revisionCell,
+  SUBJECT_COLUMNS,
+  textLines,
+  wholeSeconds,
+} from "./table.ts";
 
 function lasted({ until, durationSeconds }: Change): string {
   return durationSeconds === undefined ? "-" : durationText(durationSeconds) + (until ? "" : " so far");
@@ -125,9 +123,11 @@ export async function showChanges(scope: Scope, flags: HistoryFlags): Promise<vo
       if (rows.length === 0) warnOfOtherHubs(opened);
       return printRows(output, layout, rows);
     };
+    // What lasted beyond the span is counted up to its end.
+    const endMs = Math.min(Date.now(), scope.untilMs ?? Infinity);
     if (flags.commits) return print(fitted(COMMITS, scope), await commitsIn(store, scope));
-    if (flags.flapping) return print(FLAPPERS, await flappersIn(store, scope, Date.now()));
-    const changes = withDurations(await entriesIn(store, scope), Date.now());
+    if (flags.flapping) return print(FLAPPERS, await flappersIn(store, scope, endMs));
+    const changes = withDurations(await entriesIn(store, scope), endMs);
     if (output !== "text") return print(CHANGES, changes);
 
     const commits = subjectOf(scope) ? await commitsIn(store, scope) : [];

@@ -1,9 +1,11 @@
 // How every form of `history` prints its rows.
 import prettyMs from "pretty-ms";
+import { shortRevision } from "../../core/words.ts";
 import { printable } from "../print/log.ts";
+import { markdownTable } from "../print/markdown.ts";
 import { jsonText, printCsv, printLines } from "../print/output.ts";
 
-export type Format = "text" | "csv" | "json";
+export type Format = "text" | "csv" | "markdown" | "json";
 
 const GAP = "   ";
 
@@ -17,6 +19,16 @@ export function tableLines(rows: readonly (readonly string[])[]): string[] {
     column < widths.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell;
   return cells.map((row) => row.map(padded).join(GAP).trimEnd());
 }
+
+export function wholeSeconds(time: string): string {
+  return time.replace(/\.\d+Z$/, "Z");
+}
+
+export function revisionCell({ revision }: { readonly revision?: string | undefined }): string {
+  return revision ? shortRevision(revision) : "-";
+}
+
+export const SUBJECT_COLUMNS = ["group", "kind", "namespace", "name"];
 
 export function durationText(seconds: number): string {
   return seconds < 1 ? "0s" : prettyMs(seconds * 1000, { secondsDecimalDigits: 0 });
@@ -34,9 +46,9 @@ export interface Layout<Row> {
   readonly none: string;
 }
 
-export function textLines<Row>({ text, none }: Layout<Row>, rows: readonly Row[]): string[] {
+export function textLines<Row>({ text, none }: Layout<Row>, rows: readonly Row[], toLines = tableLines): string[] {
   if (rows.length === 0) return [none];
-  return tableLines([Object.keys(text), ...rows.map((row) => Object.values(text).map((cell) => cell(row)))]);
+  return toLines([Object.keys(text), ...rows.map((row) => Object.values(text).map((cell) => cell(row)))]);
 }
 
 const PRINT_LENGTH = 64 * 1024;
@@ -67,6 +79,7 @@ export async function printRows<Row extends object>(
 ): Promise<void> {
   if (format === "json") return void (await printJsonList(rows));
   if (format === "text") return printLines(textLines(layout, rows));
+  if (format === "markdown") return printLines(textLines(layout, rows, markdownTable));
   return printCsv(
     layout.csvColumns,
     rows.map((row) => layout.csvRow?.(row) ?? (row as CsvRow)),

@@ -29,12 +29,14 @@ import { say } from "../print/log.ts";
 import { jsonText, printLines } from "../print/output.ts";
 import { loadSystems } from "../wiring/services.ts";
 import { openStore } from "../wiring/store.ts";
+import type { ShowFlags } from "./actions.ts";
 import { archivesOf, type HistoryFlags, scopeOf, using, warnOfOtherHubs } from "./request.ts";
 import { printJsonList } from "./table.ts";
 
 /** A backup that is silently partial is worse than none. */
-function refuseNarrowing({ since, changes, commits, flapping }: HistoryFlags, command: string): void {
-  const [given] = Object.entries({ since, changes, commits, flapping }).find(([, value]) => value !== undefined) ?? [];
+function refuseNarrowing(flags: ShowFlags, command: string): void {
+  const narrowing = ["since", "until", "at", "summary", "changes", "commits", "flapping"] as const;
+  const given = narrowing.find((name) => flags[name] !== undefined);
   if (given) throw new UserError(`history ${command} takes everything, so --${given} does not apply. Leave it out.`);
 }
 

@@ -98,14 +98,18 @@ function runningLines(archive: VersionArchive, { history }: VersionHistory, isGo
   return versions ? [printable(`${lead}: ${versions}`)] : [];
 }
 
-async function showOne(stored: StoredArchive, name: Name, { sinceMs }: Scope, flags: HistoryFlags): Promise<void> {
+function ranIn({ sinceMs, untilMs = Infinity }: Scope, version: Parameters<typeof ranSince>[0]): boolean {
+  return ranSince(version, sinceMs) && !(Date.parse(version.startedTime) >= untilMs);
+}
+
+async function showOne(stored: StoredArchive, name: Name, scope: Scope, flags: HistoryFlags): Promise<void> {
   const { archive } = stored;
   const asked = await ask(flags, (reader) => archive.readLive(reader, name));
   const { shown, namesakes } = await selectHistory(stored, name, asked?.live, flags.id);
-  if (flags.output === "json") return printJson(shown.history.filter((entry) => ranSince(entry, sinceMs)));
+  if (flags.output === "json") return printJson(shown.history.filter((entry) => ranIn(scope, entry)));
   const exists = asked?.live?.id === shown.id;
-  const upgrades = upgradesIn(shown, exists ? Date.now() : undefined).filter((entry) => ranSince(entry, sinceMs));
-  if (flags.output === "csv") return printRows("csv", OF_ONE, upgrades);
+  const upgrades = upgradesIn(shown, exists ? Date.now() : undefined).filter((entry) => ranIn(scope, entry));
+  if (flags.output !== "text") return printRows(flags.output, OF_ONE, upgrades);
   const paragraphs = [
     textLines(shown.history.length > 0 ? { ...OF_ONE, none: "No upgrade ran in that time." } : OF_ONE, upgrades),
     runningLines(archive, shown, asked !== undefined && !exists),
@@ -122,7 +126,7 @@ async function showMany(stored: StoredArchive, opened: OpenStore, scope: Scope, 
   const upgrades = await allUpgrades(stored, asked?.live ?? [], wanted, Date.now());
   if (upgrades.length === 0 && opened.missing) throw opened.missing;
   if (upgrades.length === 0) warnOfOtherHubs(opened);
-  const shown = upgrades.filter((entry) => ranSince(entry, scope.sinceMs));
+  const shown = upgrades.filter((entry) => ranIn(scope, entry));
   await printRows(flags.output, OF_MANY, shown);
 }
 

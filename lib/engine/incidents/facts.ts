@@ -136,7 +136,7 @@ export function timelessFacts(verdict: Verdict, traits: Traits): Timeless {
       ? Object.fromEntries(Object.entries(metadata?.labels ?? {}).slice(0, MAX_LABELS))
       : undefined,
     silence: silence === undefined ? undefined : cutText(silence, MAX_WORD_LENGTH),
-    parents: faults.length > 0 && !isCluster ? explainedBy?.slice(0, MAX_FAULTS) : undefined,
+    parents: isCluster ? undefined : explainedBy?.slice(0, MAX_FAULTS),
   };
 }
 
@@ -176,7 +176,11 @@ export function factsAfter(before: Facts | undefined, verdict: Verdict, traits: 
   return {
     ...present,
     // An object that may not be read for a while is still the cluster that it was, and as silenced.
-    ...(!traits.metadata && { clusterLabels: before?.clusterLabels, silence: before?.silence }),
+    ...(!traits.metadata && {
+      clusterLabels: before?.clusterLabels,
+      silence: before?.silence,
+      parents: before?.parents,
+    }),
     faults,
     goodRevision: isFair && clustersWaiting === 0 ? revision : lastGood,
     fairRevision: isFair ? revision : before?.fairRevision,

@@ -30,7 +30,7 @@ export interface Moment extends Holds {
   sees(object: Subject, seenMs?: number): boolean;
 }
 
-function idOf(hub: string, key: string, opened: string): string {
+export function idOf(hub: string, key: string, opened: string): string {
   const digits = opened.replace(/\D/g, "");
   const hash = createHash("sha256")
     .update(JSON.stringify([hub, key, opened]))

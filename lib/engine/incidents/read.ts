@@ -13,8 +13,8 @@ async function readTracked(store: Store, tolerance: Tolerance): Promise<Dispatch
   return tracks.flatMap(({ incident, sinks, imported }) => (incident ? { incident, sinks, imported } : []));
 }
 
-export async function readOpenIncidents(store: Store, tolerance: Tolerance = {}): Promise<Incident[]> {
-  return readIncidents(store, { ...tolerance, sinceMs: Infinity });
+export async function readOpenIncidents(store: Store): Promise<Incident[]> {
+  return readIncidents(store, { sinceMs: Infinity });
 }
 
 /** Those that were open at some time in the span, newest first. Each has its `steps`. */

@@ -208,7 +208,10 @@ export function nextHead(head: Head | undefined, sighting: Sighting, context: En
   const entry = entryFor(head, sighting, context);
   if (!entry) return head;
   const { nowMs } = context;
-  const facts = sighting.gone ? undefined : factsAfter(head?.facts, sighting.verdict, sighting, nowMs);
+  // The summary of a month still needs to know whose a deleted object was.
+  const facts = sighting.gone
+    ? { faults: [], parents: head?.facts?.parents }
+    : factsAfter(head?.facts, sighting.verdict, sighting, nowMs);
   const current = { clusters: clustersOf(sighting.verdict.counts), home: sighting.home, facts };
   if (head?.entry.id === entry.id) return { ...head, ...current, entry };
   if (head && !isLandmark(entry, head) && !mayAddEntry(head, nowMs)) return { ...head, ...current, held: entry };

@@ -12,6 +12,7 @@ export const AREAS = [
   "watcher",
   "targets",
   "events",
+  "incidents",
 ] as const;
 export type Area = (typeof AREAS)[number];
 

@@ -10,6 +10,7 @@ import { checkAdmission } from "./admission.ts";
 import { checkConnection } from "./connection.ts";
 import { checkCrds, type Installed } from "./crds.ts";
 import { AREAS, type Area, type Diagnosis, failedCheck, ok } from "./diagnosis.ts";
+import { checkIncidents } from "./incidents.ts";
 import { checkEvents } from "./journal.ts";
 import { checkPermissions } from "./permissions.ts";
 import { checkTargets, checkWatcher } from "./pipeline.ts";
@@ -81,6 +82,7 @@ async function examineStore({ deployment, namespace, nowMs, openStore }: DoctorO
       await check("watcher", () => checkWatcher(store, deployment !== undefined, nowMs));
       await check("targets", () => checkTargets(store, namespace, nowMs));
       await check("events", () => checkEvents(store, nowMs));
+      await check("incidents", () => checkIncidents(store, nowMs));
     } finally {
       await close();
     }

@@ -18,6 +18,7 @@ export interface Scope {
   /** Objects without a namespace are in every one. */
   readonly namespace?: string | undefined;
   readonly sinceMs?: number | undefined;
+  readonly untilMs?: number | undefined;
 }
 
 export interface Change extends JournalEntry {
@@ -45,7 +46,7 @@ export function subjectOf({ kind, name, namespace }: Scope): Subject | undefined
   return { group: kind.group, ...refTo(kind, { namespace: kind.namespaced ? namespace : undefined, name }) };
 }
 
-function isIn({ kind, name, namespace }: Scope, entry: JournalEntry): boolean {
+export function isIn({ kind, name, namespace }: Scope, entry: Subject): boolean {
   return (
     (!kind || (entry.kind === kind.kind && entry.group === kind.group)) &&
     (!name || entry.name === name) &&

@@ -98,13 +98,18 @@ async function mayRollOut(store: Store, { entry, rollout }: Head): Promise<boole
   return entry.health !== "ready" && (await readFiled(store, entry, { limit: LOOK_BACK })).some(rollsOut);
 }
 
+/** From one object's entries, which are newest first. Its commits are oldest first. */
+export async function commitsOf(store: Store, own: readonly JournalEntry[]): Promise<Commit[]> {
+  const oldest = own.at(-1);
+  if (!oldest || !own.some(rollsOut)) return [];
+  return byRevision(own.toReversed(), await landmarkBefore(store, oldest)).map(commitOf);
+}
+
 /** Newest first. Objects that roll out no revisions to clusters have none. */
 export async function commitsIn(store: Store, scope: Scope): Promise<Commit[]> {
   const commits: Commit[][] = [];
   for await (const own of entriesByObject(store, scope, (head) => mayRollOut(store, head))) {
-    const oldest = own.at(-1);
-    if (!oldest || !own.some(rollsOut)) continue;
-    commits.push(byRevision(own.toReversed(), await landmarkBefore(store, oldest)).map(commitOf));
+    commits.push(await commitsOf(store, own));
   }
   return commits.flat().sort((a, b) => compareText(b.time, a.time));
 }
