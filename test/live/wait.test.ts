@@ -7,7 +7,7 @@ import { fleetLabels, readiness, seed, workspace } from "../support/live-fleet.t
 import { deployment, edited, NOT_READY, pod, replicaSet } from "../support/rollout.ts";
 import { crdFiles, useSandbox } from "../support/sandbox.ts";
 
-const sandbox = useSandbox({ crds: crdFiles("fleet"), users: { stranger: [], pipeline: [] } });
+const sandbox = useSandbox({ crds: crdFiles("fleet"), users: { stranger: [], pipeline: [], narrow: [] } });
 const options = () => ({ kubeconfig: sandbox.kubeconfig });
 const wait = (object, timeout = "2m") => spawnCli(["wait", object, "-n", "shop", "--timeout", timeout], options());
 const outcome = (code, text) => ({ code, stdout: "", stderr: expect.stringMatching(text) });
@@ -52,6 +52,7 @@ test("a GitRepo, a HelmOp and a Bundle settle once something is deployed and all
   const chart = fleetLabels({ "fleet-helm-name": "chart" });
   await sandbox.applyAll([edited(fleet.gitRepo(), { status: { observedGeneration: 1 } }), fleet.helmOp("chart")]);
   await sandbox.apply(edited(fleet.bundle("web"), { metadata: { labels: chart }, spec: { helm: { chart: "chart" } } }));
+  await sandbox.apply(fleet.cluster("c0"));
   const waiters = ["gitrepos.fleet.cattle.io/apps", "helmop/chart", "bundle/web"].map((object) => wait(object));
   const allLog = (pattern) => Promise.all(waiters.map((waiter) => waiter.logged(pattern)));
   await allLog(/NothingDeployed/);
@@ -98,6 +99,20 @@ test("a pipeline that may only get and list is held until its commit runs on eno
   await all.logged(/2 of 3 selected clusters ready/);
   await sandbox.patch(fleet.gitRepo(), { status: { commit: before } });
   expect(await all.exited).toMatchObject({ code: 2, stderr: expect.stringContaining("will not settle. Superseded") });
+});
+
+test("a role that may not list a kind that the verdict rests on gets unknown, and the permission to add", async () => {
+  await seed(sandbox, workspace("blind").all(1, 1));
+  const kubeconfig = sandbox.kubeconfigFor({ token: sandbox.tokens.narrow });
+  const resources = ["gitrepos", "bundles", "bundledeployments", "clustergroups"];
+  await grant(sandbox, "narrow", [{ apiGroups: ["fleet.cattle.io"], resources, verbs: ["get", "list", "watch"] }]);
+  const lines = ["wait gitrepo/apps", "status gitrepo/apps --exit-code", "wait clustergroup/prod"];
+  const results = await Promise.all(lines.map((line) => runCli(`${line} -n blind -o json`.split(" "), { kubeconfig })));
+  expect(results.map(({ code }) => code)).toEqual([2, 1, 2]);
+  for (const { stdout } of results)
+    expect(JSON.parse(stdout).items).toMatchObject([
+      { health: "unknown", message: expect.stringMatching(/list.* clusters/) },
+    ]);
 });
 
 test("as a function, it outlives a restart of the API server", async () => {
