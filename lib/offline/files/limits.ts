@@ -62,6 +62,18 @@ export function checkPiece(length: number, name: string): void {
   );
 }
 
+/**
+ * For a document that is longer than any object and cannot be cut. Parsed, text such as `{},{},` takes fifty times its
+ * length, so it is refused by the share of its characters that begin a value.
+ */
+export function checkDensity(text: string, name: string): void {
+  const sample = text.slice(-MIB);
+  if (sample.length - sample.replace(/[{[,\n]/g, "").length <= sample.length / 4) return;
+  throw new UserError(
+    `${name} has a document of over ${inMebibytes(PIECE_LENGTH)} that is all tiny values, and no Kubernetes object. Check the file.`,
+  );
+}
+
 /** V8 aborts when its heap is full, with no word of what filled it. This stops earlier, and names the file. */
 export function checkRoom(keptLength: number, name: string, maxKeptLength = MAX_KEPT_LENGTH): void {
   if (keptLength > maxKeptLength) {

@@ -1,7 +1,7 @@
 // Cuts a long text between its documents, and a long list between its items, so that each piece is parsed alone.
 // Streaming parsers would do without the cuts, at ten times the CPU of JSON.parse.
 import { outlineJson, STARTS_AS_JSON } from "./json.ts";
-import { checkPiece, PIECE_LENGTH } from "./limits.ts";
+import { checkDensity, checkPiece, PIECE_LENGTH } from "./limits.ts";
 import type { Excerpt } from "./parse.ts";
 
 export interface Piece extends Excerpt {
@@ -66,7 +66,10 @@ export class Cutter {
     this.pending = cut ? pending.slice(0, cut.start) + pending.slice(cut.end) : pending;
     // Doubling keeps the work linear where no cut is found.
     this.#nextTry = Math.max(PIECE_LENGTH, 2 * this.pending.length);
-    if (!cut) return undefined;
+    if (!cut) {
+      checkDensity(pending, this.name);
+      return undefined;
+    }
     const linesBefore = this.#linesTaken + countLines(pending.slice(0, cut.start));
     this.#linesTaken += countLines(cut.text);
     return { ...cut, linesBefore };

@@ -56,3 +56,7 @@ it("a fault is placed in the whole file", async () => {
   await expect(read(JSON.stringify(list).replace('"name":"p22"', ""))).rejects.toThrow("item 23: metadata.name");
   await expect(read(text.slice(0, text.indexOf("kind: List")))).rejects.toThrow("is cut off");
 });
+
+it.each(['{"a":[', "a: ["])("millions of tiny values after %s are refused before they are parsed", async (start) => {
+  await expect(read(start + "{},".repeat(PIECE_LENGTH / 2))).rejects.toThrow("all tiny values");
+});
