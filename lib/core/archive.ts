@@ -2,7 +2,7 @@
 import type * as z from "zod";
 import type { Kind, Name } from "./objects.ts";
 import type { Archive } from "./plan.ts";
-import type { ObjectReader } from "./system.ts";
+import type { ObjectReader } from "./reader.ts";
 import type { Version } from "./verdict.ts";
 
 /** The stored records of one name, by id. */

@@ -1,6 +1,7 @@
 // The permissions that a part needs, for RBAC, the chart and `doctor`.
-import { type Kind, sameKind } from "./objects.ts";
+import type { Kind } from "./objects.ts";
 import type { Part } from "./system.ts";
+import { watchesOf } from "./watches.ts";
 
 /** Also the folders of infra/rbac, which are applied one by one. */
 export const LEVELS = ["read", "write", "secrets"] as const;
@@ -20,18 +21,16 @@ export function roleName(level: Level, part: string): string {
   return `rollcall:${level}:${part}`;
 }
 
-export function grantsOf(
-  { reconcilers, watches, reads = [], owns, writes = [] }: Part,
-  level: Level,
-): readonly Grant[] {
+export function grantsOf(part: Part, level: Level): readonly Grant[] {
+  const { reads = [], owns, writes = [] } = part;
   if (level === "secrets") return reads.filter(({ optIn }) => optIn);
   if (level === "write") {
     return [...owns.map(({ kind }) => ({ kind, subresource: "status", verbs: ["patch"] })), ...writes];
   }
-  const watched = watches.map(({ kind, auxiliary }) => ({
+  const watched = watchesOf([part]).map(({ kind, auxiliary }) => ({
     kind,
     verbs: ["get", "list", "watch"],
-    auxiliary: auxiliary && !reconcilers.some((reconciler) => sameKind(reconciler.kind, kind)),
+    auxiliary,
   }));
   return [...watched, ...reads.filter(({ optIn }) => !optIn)];
 }

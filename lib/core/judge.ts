@@ -1,9 +1,10 @@
 // How a system gives the verdict of one kind: gather (reads), then verdict (pure).
 import type * as z from "zod";
+import { type Child, descendantsOf, type Watched } from "./links.ts";
 import type { Kind } from "./objects.ts";
-import type { Plan } from "./plan.ts";
+import type { Remembered } from "./plan.ts";
+import type { Reader } from "./reader.ts";
 import type { Seen } from "./schema.ts";
-import type { Reader } from "./system.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** Agents check in every 15 minutes, so this is three missed in a row. */
@@ -23,36 +24,35 @@ export interface Viewpoint {
   mayLack?(kind: Kind): boolean;
 }
 
-/** A kind of child that a verdict is made from. */
-export interface Need<T> {
-  readonly kind: Kind;
-  /** Whether the target's stored status shows that it has such children. A dump without any then makes it unknown. */
-  isExpected(target: Seen<T>): boolean;
-}
-
 /**
  * A judge is shown the objects as they are stored. It trusts no status that Rollcall would recompute, so it gives the
  * same verdict whether or not Rollcall writes, and needs no store.
  */
-export interface Judge<T extends object = object, Inputs = unknown> {
-  readonly kind: Kind;
+export interface JudgeRules<T extends object = object, Inputs = unknown> {
   readonly schema: z.ZodType<T>;
-  readonly needs: readonly Need<T>[];
   /** It fails only on what it sees, never for what is missing. So its failure stands in a dump that lacks a kind. */
   readonly failsOnEvidence?: boolean;
-  /** Its objects are the downstream clusters themselves: a delivery's `cluster` is the `namespace/name` of one. */
-  readonly isCluster?: boolean;
   /** In a pass it is handed the reader that the reconciler has used, which does not make the same read twice. */
   gather(target: Seen<T>, reader: Reader, viewpoint: Viewpoint): Promise<Inputs>;
   /** Undefined if the object has nothing to do with the viewpoint's cluster. */
   verdict(inputs: Inputs, viewpoint: Viewpoint): Verdict | undefined;
   /** What to add to the target's checkpoint, so that the next pass reads only what has changed. */
-  remember?(inputs: Inputs): Pick<Plan, "checkpoint" | "covers">;
+  remember?(inputs: Inputs): Remembered;
+}
+
+/** The rules, with what their declaration says of the kind. */
+export interface Judge extends JudgeRules, Pick<Watched, "kind" | "children"> {
+  readonly isCluster?: boolean | undefined;
+}
+
+/** The kinds of child without which a dump cannot show a verdict. */
+export function expectedChildren(judge: Judge): (Child & Required<Pick<Child, "isExpected">>)[] {
+  return descendantsOf(judge).flatMap(({ isExpected, ...child }) => (isExpected ? { ...child, isExpected } : []));
 }
 
 /** Infers a judge's types from its schema and `gather`. */
-export function judge<T extends object, Inputs>(definition: Judge<T, Inputs>): Judge<T, Inputs> {
-  return definition;
+export function judge<T extends object, Inputs>(rules: JudgeRules<T, Inputs>): JudgeRules<T, Inputs> {
+  return rules;
 }
 
 export function isInView({ cluster }: Viewpoint, id: string, displayName?: string): boolean {

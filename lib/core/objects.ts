@@ -17,9 +17,14 @@ export interface Name {
   readonly name: string;
 }
 
-/** An object's identity within one system, where the bare kind is unambiguous. */
+/** An object as people name it. Two groups may share a kind, so what is stored or sent holds a `Target`. */
 export interface Ref extends Name {
   readonly kind: string;
+}
+
+/** An object's full identity. */
+export interface Target extends Ref {
+  readonly group: string;
 }
 
 export interface OwnerReference {
@@ -83,6 +88,10 @@ export function refTo(kind: { readonly kind: string }, { namespace, name }: Name
   return namespace ? { kind: kind.kind, namespace, name } : { kind: kind.kind, name };
 }
 
+export function targetTo(kind: Pick<Kind, "group" | "kind">, name: Name): Target {
+  return { group: kind.group, ...refTo(kind, name) };
+}
+
 export function refOf(object: KubeObject): Ref {
   return refTo(object, object.metadata);
 }
@@ -97,7 +106,7 @@ export function describe(ref: Ref): string {
   return `${ref.kind} ${pathOf(ref)}`;
 }
 
-/** An object's key within one system: in maps, message groups and the store. Stored keys hold it, so it never changes. */
+/** An object's key where its kind is unambiguous, as among the objects of one plan or one verdict. */
 export function keyOf({ kind, namespace, name }: Ref): string {
   return namespace ? `${kind} ${namespace}/${name}` : `${kind} ${name}`;
 }
@@ -115,6 +124,16 @@ export function groupKindOf(of: Pick<Kind, "group" | "kind"> | KubeObject): stri
   const key = group ? `${of.kind}.${group}` : of.kind;
   known.set(scope, (known.get(scope) ?? new Map()).set(of.kind, key));
   return key;
+}
+
+/** An object's key in message groups and the store: `Bundle.fleet.cattle.io fleet-default/web`. */
+export function targetKey({
+  group = "",
+  kind,
+  namespace,
+  name,
+}: Ref & { readonly group?: string | undefined }): string {
+  return keyOf({ kind: groupKindOf({ group, kind }), namespace, name });
 }
 
 export function sameKind(a: Kind, b: Kind): boolean {

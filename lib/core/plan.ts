@@ -7,7 +7,7 @@ export interface Plan {
   readonly steps?: readonly (Step | LaterSteps)[];
   /** Handed to the target's next pass. Absent means none. */
   readonly checkpoint?: Checkpoint | undefined;
-  /** By kind, a resourceVersion up to which every change is accounted for. Messages about those need no pass. */
+  /** By `groupKindOf`, a resourceVersion up to which every change is accounted for. Messages about those need no pass. */
   readonly covers?: Readonly<Record<string, string>> | undefined;
   /** Epoch milliseconds at which time alone makes another pass necessary. */
   readonly wakeAt?: number | undefined;
@@ -17,6 +17,9 @@ export interface Plan {
   /** Why the work is incomplete. The steps run, then the target counts as failed and is tried again with back-off. */
   readonly retry?: string | undefined;
 }
+
+/** What a pass hands to the next. */
+export type Remembered = Pick<Plan, "checkpoint" | "covers">;
 
 export type Step = Write | Archive;
 export type Write = Update | Create | Delete;
@@ -86,6 +89,7 @@ export interface Archive {
 /**
  * A cache in named pages of JSON, each under 350 KB compressed. It comes back whole and verified, or not at all.
  * Pages are immutable: hand back the same object for one that has not changed, and it is not stored again.
+ * A page that is a bare string is a resourceVersion, and a resync saves nothing if only those have moved on.
  */
 export type Checkpoint = Readonly<Record<string, unknown>>;
 

@@ -2,7 +2,7 @@
 import type { ApprovalChoice } from "./milestones.ts";
 import type { Kind, Name, Ref } from "./objects.ts";
 import type { Finding, Write } from "./plan.ts";
-import type { ObjectReader } from "./system.ts";
+import type { ObjectReader } from "./reader.ts";
 
 /** The kinds that a server has and that can be listed and watched. What cannot be discovered is an error. */
 export interface Catalog {

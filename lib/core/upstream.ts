@@ -1,6 +1,6 @@
 // What `diff` must know of the controller that a system stands beside.
 import type { Fields, Kind, KubeObject } from "./objects.ts";
-import type { ObjectReader } from "./system.ts";
+import type { ObjectReader } from "./reader.ts";
 
 export interface Quirk {
   readonly name: string;

@@ -1,19 +1,31 @@
 import * as z from "zod";
 import { UserError } from "../core/errors.ts";
-import { keyOf, type Ref } from "../core/objects.ts";
+import { newerVersion, type Ref, targetKey } from "../core/objects.ts";
 import { compiled, firstIssue } from "../core/schema.ts";
-import type { Change } from "../core/system.ts";
 import type { Outgoing } from "./ports.ts";
+
+/** A resourceVersion for each of some kinds, by `groupKindOf`. */
+export type Versions = Record<string, string>;
+
+export function newerVersions(a: Versions | undefined, b: Versions): Versions {
+  const both = Object.entries(b).map(([kind, version]) => [kind, newerVersion(version, a?.[kind] ?? "")]);
+  return { ...a, ...Object.fromEntries(both) };
+}
+
+/** An object as a message names it. One that is written by hand, or was queued before an upgrade, may lack the group. */
+export interface Address extends Ref {
+  readonly group?: string | undefined;
+}
 
 /** Names, never state. With neither a rebuild nor changes it is a wake-up. */
 export interface Message {
-  readonly target: Ref;
+  readonly target: Address;
   readonly rebuild: boolean;
   /** Of a rebuild: it is only the periodic one, and stands for no event. */
   readonly routine?: boolean | undefined;
-  readonly changed: readonly Change[];
+  readonly changed: readonly (Address & { readonly resourceVersion: string })[];
   /** Of a rebuild, by kind: every change after this resourceVersion has a message of its own. */
-  readonly asOf?: Readonly<Record<string, string>> | undefined;
+  readonly asOf?: Versions | undefined;
 }
 
 const FORMAT = 1;
@@ -22,7 +34,12 @@ const MAX_BODY_LENGTH = 1024 * 1024;
 const CHANGES_PER_MESSAGE = 500;
 
 const name = z.string().min(1).max(253);
-export const refSchema = z.object({ kind: name, namespace: name.optional(), name });
+export const refSchema = z.object({
+  group: z.string().max(253).optional(),
+  kind: name,
+  namespace: name.optional(),
+  name,
+});
 const resourceVersion = z.string().regex(/^\d{1,20}$/);
 const changeSchema = refSchema.extend({ resourceVersion });
 const messageSchema = z.object({
@@ -31,7 +48,7 @@ const messageSchema = z.object({
   rebuild: z.boolean().default(false),
   routine: z.boolean().catch(false),
   // It only saves a list, so a rebuild does without one that is malformed.
-  asOf: z.record(name, resourceVersion).optional().catch(undefined),
+  asOf: z.record(z.string().max(512), resourceVersion).optional().catch(undefined),
   // Counted first: collecting the faults of a huge list would take long enough to fail the whole batch.
   changed: z.array(z.unknown()).max(CHANGES_PER_MESSAGE).pipe(z.array(changeSchema)).default([]),
 });
@@ -39,7 +56,7 @@ const messageSchema = z.object({
 export function encodeMessage(system: string, { target, rebuild, routine, changed, asOf }: Message): Outgoing[] {
   const wrap = (content: object): Outgoing => ({
     system,
-    group: keyOf(target),
+    group: targetKey(target),
     body: JSON.stringify({ format: FORMAT, target, ...content }),
   });
   if (rebuild) return [wrap({ rebuild, routine: routine || undefined, asOf })];

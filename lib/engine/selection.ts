@@ -1,6 +1,6 @@
 import { UserError } from "../core/errors.ts";
 import { unknownWord } from "../core/names.ts";
-import type { Part, Reconciler, System, Watch } from "../core/system.ts";
+import { declarationsOf, type Part, type Reconciler, type System } from "../core/system.ts";
 
 /** Which parts run, and which of those may change the cluster. */
 export interface Selection {
@@ -34,11 +34,7 @@ export function selectedParts(system: System, selection: Selection): Part[] {
 }
 
 export function reconcilersOf(parts: readonly Part[]): Reconciler[] {
-  return [...new Set(parts.flatMap((part) => part.reconcilers))];
-}
-
-export function watchesOf(parts: readonly Part[]): Watch[] {
-  return [...new Set(parts.flatMap((part) => part.watches))];
+  return declarationsOf(parts).flatMap(({ reconciler }) => reconciler ?? []);
 }
 
 /** Says plainly what will be changed. */

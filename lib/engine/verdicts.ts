@@ -1,15 +1,16 @@
 // The one way from an object to its verdict, for every command and for the journal.
 import { cleanVerdict } from "../core/credentials.ts";
 import { InvalidObject } from "../core/errors.ts";
-import type { Judge, Viewpoint } from "../core/judge.ts";
+import { expectedChildren, type Judge, type Viewpoint } from "../core/judge.ts";
 import { type Kind, type KubeObject, sameKind } from "../core/objects.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Remembered } from "../core/plan.ts";
+import type { Reader } from "../core/reader.ts";
 import { parseObject } from "../core/schema.ts";
-import type { Reader, System } from "../core/system.ts";
+import { judgesOf, type System } from "../core/system.ts";
 import { type Cause, plainVerdict, type Verdict } from "../core/verdict.ts";
 import { failedWith } from "./ports.ts";
 
-export interface Judgement extends Pick<Plan, "checkpoint" | "covers"> {
+export interface Judgement extends Remembered {
   /** Undefined if the object has nothing to do with the viewpoint's cluster. */
   readonly verdict: Verdict | undefined;
   /** What could not be read, if that is why the verdict is unknown. */
@@ -17,16 +18,18 @@ export interface Judgement extends Pick<Plan, "checkpoint" | "covers"> {
 }
 
 export function judgeOf(systems: readonly System[], kind: Kind): Judge | undefined {
-  return systems.flatMap(({ judges }) => judges).find((judge) => sameKind(judge.kind, kind));
+  return systems.flatMap(judgesOf).find((judge) => sameKind(judge.kind, kind));
 }
 
 /** Says which kinds of child a dump lacks although the object's stored status shows some, or may lack in part. */
 export function gapInDump(judge: Judge, object: KubeObject, viewpoint: Viewpoint): string | undefined {
-  const absent = judge.needs.filter(({ kind }) => viewpoint.lacks?.(kind));
+  const absent = viewpoint.lacks ? expectedChildren(judge).filter(({ kind }) => viewpoint.lacks?.(kind)) : [];
   const target = absent.length > 0 ? judge.schema.safeParse(object).data : undefined;
   const kinds = absent.filter((need) => target && need.isExpected({ ...target, raw: object }));
   if (kinds.length === 0) {
-    const unread = judge.needs.filter(({ kind }) => viewpoint.mayLack?.(kind)).map(({ kind }) => kind.kind);
+    const unread = (viewpoint.mayLack ? expectedChildren(judge) : [])
+      .filter(({ kind }) => viewpoint.mayLack?.(kind))
+      .map(({ kind }) => kind.kind);
     return unread.length > 0 ? `a file that may hold ${unread.join(" or ")} objects was not read whole` : undefined;
   }
   return `the files hold no ${kinds.map(({ kind }) => kind.kind).join(" or ")}, though its status shows some`;

@@ -1,31 +1,29 @@
 // The batch loop of every function, on Lambda and in a process alike.
-
 import { messageOf, UserError } from "../core/errors.ts";
-import { keyOf, type Ref } from "../core/objects.ts";
-import type { Part, Reconciler, System } from "../core/system.ts";
+import { type Kind, type Ref, targetKey, targetTo } from "../core/objects.ts";
+import { type Declaration, declarationsOf, type Part, type System } from "../core/system.ts";
 import { upsert } from "../core/values.ts";
-import type { JournalSettings } from "./journal/in-pass.ts";
-import { sharingHeads } from "./journal/shared-heads.ts";
-import { decodeMessage } from "./message.ts";
-import { type PassOutcome, type Received, reconcile } from "./pass/reconcile.ts";
+import { watchesOf } from "../core/watches.ts";
+import { type Address, decodeMessage, type Message } from "./message.ts";
+import type { Context, Received, Work } from "./pass/context.ts";
+import type { PassOutcome } from "./pass/outcome.ts";
+import { runPass } from "./pass/pass.ts";
 import { outcomeReporter } from "./pass/reports.ts";
-import type { Clock, Cluster, Incoming, Reporter, Store } from "./ports.ts";
-import { Recent } from "./read/recent.ts";
-import { sharingReads } from "./read/shared-reads.ts";
-import { reconcilersOf, type Selection, selectedParts } from "./selection.ts";
+import type { Incoming, Reporter } from "./ports.ts";
+import { fetchAnswer, ReadCache } from "./read/cache.ts";
+import { mergingLists } from "./read/merged-lists.ts";
+import { selectedParts } from "./selection.ts";
 import { untilAborted } from "./signals.ts";
 import { Checkpoints } from "./state/checkpoints.ts";
 import { RENEWAL, renewLease } from "./takeover/renewal.ts";
 
-export interface WorkerOptions {
-  readonly system: System;
-  readonly selection: Selection;
-  readonly cluster: Cluster;
-  readonly store: Store;
-  readonly clock: Clock;
+/** Of JSON. Parsed, it takes about three times as much. */
+const CACHE_BYTES = 4_000_000;
+
+export interface WorkerOptions extends Omit<Context, "cache" | "checkpoints"> {
   readonly report: Reporter;
-  /** Without it no journal is kept. */
-  readonly journal?: JournalSettings | undefined;
+  /** For a queue without dead letters, which would deliver a malformed message for ever. */
+  readonly dropsMalformed?: boolean;
   onOutcome?(outcome: PassOutcome): void;
 }
 
@@ -35,74 +33,88 @@ export interface WorkerOptions {
  */
 export type Worker = (batch: readonly Incoming[], deadline?: AbortSignal) => Promise<string[]>;
 
-interface Work {
-  readonly reconciler: Reconciler;
-  readonly target: Ref;
+interface Batched extends Work {
   readonly ids: string[];
   readonly messages: Received[];
 }
 
 export function createWorker(options: WorkerOptions): Worker {
-  const { system, selection, store, report, onOutcome } = options;
-  const { name, parts, judges } = system;
-  const context = {
-    ...options,
-    system: name,
-    parts,
-    judges,
-    checkpoints: new Checkpoints(store),
-    recent: new Recent(options.clock),
-    sharedCluster: sharingReads(options.cluster, options.clock),
-  };
-  const running = reconcilersOf(selectedParts(system, selection));
+  const { system, selection, store, clock, report, dropsMalformed, onOutcome } = options;
+  const cluster = withMergedLists(options);
+  const cache = new ReadCache((request) => fetchAnswer(cluster, request), clock, CACHE_BYTES);
+  const context = { ...options, cluster, cache, checkpoints: new Checkpoints(store) };
   const reportOutcome = outcomeReporter(system.name, report);
 
   return async (batch, deadline) => {
+    const running = declarationsOf(selectedParts(system, selection));
     const unfinished = new Set<string>();
-    const targets = new Map<string, Work>();
+    const targets = new Map<string, Batched>();
     const renewals = new Map<Part, Ref>();
     for (const { id, body, again } of batch) {
       try {
         const message = decodeMessage(body);
-        const { target } = message;
-        if (target.kind === RENEWAL) {
-          const part = system.parts.find(({ name }) => name === target.name && selection.write.has(name));
-          if (part) renewals.set(part, target);
+        if (message.target.kind === RENEWAL) {
+          const part = system.parts.find(({ name }) => name === message.target.name && selection.write.has(name));
+          if (part) renewals.set(part, message.target);
           continue;
         }
-        const reconciler = reconcilerFor(system, target);
-        if (!running.includes(reconciler)) continue;
-        const work = upsert(targets, keyOf(target), () => ({ reconciler, target, ids: [], messages: [] }));
+        const declaration = declarationFor(system, message.target);
+        if (!running.includes(declaration)) continue;
+        const target = targetTo(declaration.kind, message.target);
+        const work = upsert(targets, targetKey(target), () => ({ declaration, target, ids: [], messages: [] }));
         work.ids.push(id);
-        work.messages.push({ ...message, again });
+        work.messages.push({ ...withGroups(system, message), again });
+        unfinished.add(id);
       } catch (error) {
-        const message = `Message ${id} is malformed: ${messageOf(error)}. Correct its sender.`;
-        report({ level: "error", event: "malformed-message", system: system.name, message });
+        const message = `Message ${id} is malformed: ${messageOf(error)}. ${dropsMalformed ? "It is dropped." : "Correct its sender."}`;
+        report({ level: dropsMalformed ? "warn" : "error", event: "malformed-message", system: system.name, message });
+        if (!dropsMalformed) unfinished.add(id);
       }
-      unfinished.add(id);
     }
 
-    const rebuilt = [...targets.values()].filter(({ messages }) => messages.some(({ rebuild }) => rebuild));
-    const subjects = rebuilt.map(({ reconciler, target }) => ({ group: reconciler.kind.group, ...target }));
-    const ofBatch = { ...context, store: sharingHeads(store, subjects) };
-    const finished = Promise.all(
-      [...targets.values()].map(async ({ reconciler, target, ids, messages }) => {
-        const outcome = await reconcile(ofBatch, reconciler, target, messages);
-        if (!outcome?.failure || outcome.failure.retryAt !== undefined) for (const id of ids) unfinished.delete(id);
-        if (!outcome) return;
-        reportOutcome(outcome);
-        onOutcome?.(outcome);
-      }),
+    const passes = [...targets.values()].map(async (work) => {
+      const outcome = await runPass(context, work);
+      if (!outcome?.failure || outcome.failure.retryAt !== undefined) for (const id of work.ids) unfinished.delete(id);
+      if (!outcome) return;
+      reportOutcome(outcome);
+      onOutcome?.(outcome);
+    });
+    const renewed = [...renewals].map(([part, target]) =>
+      renewLease({ ...options, system: system.name }, part, target),
     );
-    const renewed = [...renewals].map(([part, target]) => renewLease(context, part, target));
-    await untilAborted(Promise.all([finished, ...renewed]), deadline);
+    await untilAborted(Promise.all([...passes, ...renewed]), deadline);
     return [...unfinished];
   };
 }
 
-function reconcilerFor(system: System, target: Ref): Reconciler {
-  const found = reconcilersOf(system.parts).find(({ kind }) => kind.kind === target.kind);
+function withMergedLists({ cluster, clock }: WorkerOptions): Context["cluster"] {
+  return {
+    list: mergingLists(cluster, clock),
+    serves: (...args) => cluster.serves(...args),
+    get: (...args) => cluster.get(...args),
+    watch: (...args) => cluster.watch(...args),
+    patch: (...args) => cluster.patch(...args),
+    create: (...args) => cluster.create(...args),
+    delete: (...args) => cluster.delete(...args),
+  };
+}
+
+function isOfKind({ group, kind }: Address, candidate: Kind): boolean {
+  return kind === candidate.kind && (group ?? candidate.group) === candidate.group;
+}
+
+function declarationFor(system: System, target: Address): Declaration {
+  const [found, rival] = declarationsOf(system.parts).filter(({ kind }) => isOfKind(target, kind));
   if (!found) throw new UserError(`${system.name} has no targets of kind ${target.kind}`);
+  if (rival) throw new UserError(`its target needs a group, since ${system.name} has two kinds ${target.kind}`);
   if (found.kind.namespaced === (target.namespace !== undefined)) return found;
   throw new UserError(`a ${target.kind} ${found.kind.namespaced ? "needs a" : "has no"} namespace`);
+}
+
+/** A change without a group is taken to be of the watched kind of that name. */
+function withGroups(system: System, { changed, rebuild, routine, asOf }: Message): Received {
+  const watches = changed.some(({ group }) => group === undefined) ? watchesOf(system.parts) : [];
+  const groupOf = (change: Address): string =>
+    change.group ?? watches.find(({ kind }) => isOfKind(change, kind))?.kind.group ?? "";
+  return { rebuild, routine, asOf, changed: changed.map((change) => ({ ...change, group: groupOf(change) })) };
 }

@@ -1,7 +1,7 @@
 import type { Context } from "aws-lambda";
-import type { JournalSettings } from "../engine/journal/in-pass.ts";
 import type { KeeperSettings } from "../engine/journal/keeper.ts";
-import type { PassOutcome } from "../engine/pass/reconcile.ts";
+import type { JournalSettings } from "../engine/pass/context.ts";
+import type { PassOutcome } from "../engine/pass/outcome.ts";
 import type { Clock, Cluster, Queue, Reporter, Store } from "../engine/ports.ts";
 import type { Choice } from "../engine/selection.ts";
 import type { Services } from "../systems/index.ts";

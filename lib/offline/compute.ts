@@ -5,7 +5,7 @@ import { MemoryStore } from "../adapters/memory/store.ts";
 import { InvalidObject, messageOf } from "../core/errors.ts";
 import { describe, type KubeObject, pathOf, type Ref, refOf } from "../core/objects.ts";
 import type { Reconciler, System } from "../core/system.ts";
-import { planFor, type Sources } from "../engine/pass/pass.ts";
+import { planFor, type Sources } from "../engine/pass/plan.ts";
 import { carryOut } from "../engine/pass/writer.ts";
 import { failedWith } from "../engine/ports.ts";
 import { reconcilersOf, type Selection, select, selectedParts } from "../engine/selection.ts";

@@ -1,11 +1,9 @@
 import { LocalQueue } from "../adapters/memory/queue.ts";
-import type { Ref } from "../core/objects.ts";
-import type { JournalSettings } from "../engine/journal/in-pass.ts";
 import type { KeeperSettings } from "../engine/journal/keeper.ts";
+import type { JournalSettings } from "../engine/pass/context.ts";
 import { runWatcher, type WatcherOptions } from "../engine/watcher/watcher.ts";
-import { createWorker, type Worker, type WorkerOptions } from "../engine/worker.ts";
+import { createWorker, type WorkerOptions } from "../engine/worker.ts";
 import { Backlog } from "./backlog.ts";
-import { Convoy } from "./convoy.ts";
 
 export interface PipelineOptions
   extends Omit<WatcherOptions, "queue" | "volatileQueue">,
@@ -19,19 +17,17 @@ export interface PipelineOptions
 export async function runPipeline(options: PipelineOptions): Promise<void> {
   const backlog = new Backlog(options.clock);
   options.onBacklog?.(() => backlog.oldestWaitMs());
-  const workers = new Map<string, Worker>();
-  const convoys = options.systems.map((system) => {
-    const convoy = new Convoy(system.name, options.clock, options.signal);
-    const journal = options.journal && { ...options.journal, awaitTurn: (target: Ref) => convoy.join(target) };
-    workers.set(system.name, backlog.after(system.name, convoy.after(createWorker({ ...options, system, journal }))));
-    return convoy;
-  });
+  const workers = new Map(
+    options.systems.map((system) => {
+      const worker = createWorker({ ...options, system, dropsMalformed: true });
+      return [system.name, backlog.after(system.name, worker)];
+    }),
+  );
   const queue = new LocalQueue(workers, options);
-  const entrance = convoys.reduce((inner, convoy) => convoy.before(inner), backlog.before(queue));
   // What is still queued at the end is not lost: the next start rebuilds every target.
   options.signal.addEventListener("abort", () => void queue.close());
   try {
-    await runWatcher({ ...options, queue: entrance, volatileQueue: true });
+    await runWatcher({ ...options, queue: backlog.before(queue), volatileQueue: true });
   } finally {
     await queue.close();
   }

@@ -143,7 +143,10 @@ describe("a deployment", () => {
     const { store, examine } = await deployed({});
     const now = Date.now();
     await new Lease({ store, clock: { ...systemClock, now: () => now - 2 * 3_600_000 }, holder: "pod-1" }).acquire();
-    const subject = (name) => ({ system: "fleet-status", target: { kind: "GitRepo", namespace: "ws", name } });
+    const subject = (name) => ({
+      system: "fleet-status",
+      target: { group: "fleet.cattle.io", kind: "GitRepo", namespace: "ws", name },
+    });
     const yielded = { until: now + 3_600_000, manager: "gitjob", part: "gitrepo", object: "GitRepo ws/contested" };
     await recordTrouble(store, subject("broken"), { failing: { failures: 3, since: now, message: "no luck" } }, now);
     await recordTrouble(store, subject("contested"), { wrote: { key: { yielded } } }, now);

@@ -1,7 +1,6 @@
 // Only a real server writes the managed fields by which the watcher knows a Bundle with partitions of its own.
 import { expect, onTestFinished, test } from "vitest";
-import { watchesOf } from "../../lib/engine/selection.ts";
-import { fleetStatus } from "../../lib/systems/fleet/index.ts";
+import { TARGETING } from "../../lib/systems/fleet/links.ts";
 import { spawnCli } from "../support/cli.ts";
 import { names, seed, workspace } from "../support/live-fleet.ts";
 import { groupsOf, installRoles } from "../support/roles.ts";
@@ -31,9 +30,9 @@ test("a Bundle with its own partitions waits for the permissions that it names, 
   const deployments = ["plain", "staged"].flatMap((name) => names("c", 2).map((at) => fleet.deployment(name, at)));
   await seed(sandbox, [plain, staged, ...names("c", 16).map((name) => fleet.cluster(name)), ...deployments]);
 
-  const watch: Json = watchesOf(fleetStatus.parts).find(({ kind }) => kind.kind === "Bundle");
-  expect(watch.remember(await sandbox.get(plain)).mayHavePartitions).toBe(false);
-  expect(watch.remember(await sandbox.get(staged)).mayHavePartitions).toBe(true);
+  const { parentKeys } = TARGETING[0].link;
+  expect(parentKeys(await sandbox.get(plain))).toEqual([]);
+  expect(parentKeys(await sandbox.get(staged))).toEqual(["shop"]);
 
   const kubeconfig = sandbox.kubeconfigFor({ token: sandbox.tokens.rollcall });
   const start = () => {

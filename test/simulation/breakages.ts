@@ -38,8 +38,8 @@ export const BREAKAGES: Record<string, Breakage> = {
   ),
   "resume with an index of the present": edit(
     "engine/watcher/session.ts",
-    "exactly, versionOnly };",
-    "versionOnly };",
+    "(watch), exactly };",
+    "(watch) };",
     "fleet",
     "hand-over",
     "move deployment",
@@ -77,8 +77,8 @@ export const BREAKAGES: Record<string, Breakage> = {
     "410",
   ),
   "set no timer after a failure": edit(
-    "engine/pass/reconcile.ts",
-    "await setTimer(store, { system, target, at: retryAt, rebuild: true });",
+    "engine/pass/save.ts",
+    "await setTimer(store, { system: system.name, target, at: retryAt, rebuild: true });",
     "",
   ),
   "save no state after an idle pass": {
@@ -102,8 +102,8 @@ export const BREAKAGES: Record<string, Breakage> = {
   "replace the journal's head blindly": edit("engine/journal/layout.ts", "{ expect: revision, along }", "{ along }"),
   "leave an entry out of the lists": edit("engine/journal/layout.ts", "? [] : copiesOf(next.entry)", "? [] : []"),
   "trust the state after a crashed pass": edit(
-    "engine/pass/reconcile.ts",
-    "rebuild || this.messages.some(({ again }) => again)",
+    "engine/pass/load.ts",
+    "rebuild || messages.some(({ again }) => again)",
     "rebuild",
     "crash before",
   ),
@@ -130,11 +130,16 @@ export const BREAKAGES: Record<string, Breakage> = {
     ...edit("systems/fleet/ledger.ts", "isNewer(latest.resourceVersion, head.seen) && ", "", "fleet", "disorder"),
     from: 6_000,
   },
-  "forget a child's former parent": edit("systems/fleet/watches.ts", "previous === undefined ?", "true ?", "fleet"),
+  "forget a child's former parent": edit(
+    "engine/watcher/router.ts",
+    "this.#index.parentsOf(edge, before)",
+    "this.#index.parentsOf(edge, after)",
+    "fleet",
+  ),
   "share a list that is older than a message": edit(
-    "engine/read/indexed-lists.ts",
-    "names.has(name) || !isNewer(resourceVersion, version)",
-    "true",
+    "engine/read/pass-reads.ts",
+    "isNewer(needed, first.resourceVersion)",
+    "false",
     "rollout",
     "stray pod appears",
   ),

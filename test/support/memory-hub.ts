@@ -4,10 +4,11 @@ import { MemoryCluster } from "../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../lib/adapters/memory/store.ts";
 import { type Kind, type KubeObject, refOf } from "../../lib/core/objects.ts";
 import { applyMergePatch } from "../../lib/core/values.ts";
+import { watchesOf } from "../../lib/core/watches.ts";
 import { systemClock } from "../../lib/engine/clock.ts";
-import { planFor } from "../../lib/engine/pass/pass.ts";
+import { planFor } from "../../lib/engine/pass/plan.ts";
 import { createReader } from "../../lib/engine/read/reader.ts";
-import { reconcilersOf, watchesOf } from "../../lib/engine/selection.ts";
+import { reconcilersOf } from "../../lib/engine/selection.ts";
 import { judgeObject } from "../../lib/engine/verdicts.ts";
 import { settleAll } from "../../lib/offline/compute.ts";
 import { placementStatus, updateRun } from "../../lib/systems/kubefleet/index.ts";
@@ -68,7 +69,7 @@ export function memoryHub(...objects: Json[]) {
     plan: (target: Json) => planFor(forKind(reconcilers, target), target.metadata, sources),
     /** The verdict, with the `settled` and `reason` that `wait` makes of it. */
     async verdict(target: Json, viewpoint: Json = {}): Promise<Json> {
-      const judge = forKind([...updateRun.judges, ...placementStatus.judges], target);
+      const judge = forKind([...updateRun.kinds, ...placementStatus.kinds], target).judge;
       const reader = { ...createReader(cluster), checkpoint: undefined, changed: [], archived: async () => new Map() };
       const { verdict } = await judgeObject(judge, get(target), reader, { nowMs, ...viewpoint });
       return verdict && { ...verdict, settled: verdict.health === "ready", reason: verdict.reason ?? verdict.state };

@@ -3,7 +3,7 @@
 import { MemoryCluster } from "../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../lib/adapters/memory/store.ts";
 import type { System } from "../../lib/core/system.ts";
-import { planFor } from "../../lib/engine/pass/pass.ts";
+import { planFor } from "../../lib/engine/pass/plan.ts";
 import { carryOut } from "../../lib/engine/pass/writer.ts";
 import type { Store } from "../../lib/engine/ports.ts";
 import { reconcilersOf, select } from "../../lib/engine/selection.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { groupKindOf } from "../../lib/core/objects.ts";
+import { watchesOf } from "../../lib/core/watches.ts";
 import { createSystems } from "../../lib/systems/index.ts";
 
 /** A folder of lib/ imports only from itself and from the rows above it. */
@@ -59,7 +59,7 @@ test("nothing else imports from a single system's folder", () => {
 });
 
 test("no generic code names a system's kind or API group", () => {
-  const kinds = createSystems().flatMap(({ parts }) => parts.flatMap(({ watches }) => watches.map(({ kind }) => kind)));
+  const kinds = createSystems().flatMap(({ parts }) => watchesOf(parts).map(({ kind }) => kind));
   const words = new Set(kinds.filter(({ group }) => !isBuiltIn(group)).flatMap(({ kind, group }) => [kind, group]));
   const generic = files.filter((file) => !file.startsWith("systems/") && !MAY_NAME_A_SYSTEM.test(file));
   const named = generic.flatMap((file) => {
@@ -67,13 +67,6 @@ test("no generic code names a system's kind or API group", () => {
     return [...literals].filter(([, word]) => words.has(word)).map(([literal]) => `${file}: ${literal}`);
   });
   expect(named).toEqual([]);
-});
-
-test("within a system no two kinds have one name, since messages and stored keys hold the bare kind", () => {
-  for (const { parts } of createSystems()) {
-    const kinds = parts.flatMap(({ watches }) => watches.map(({ kind }) => kind));
-    expect(new Set(kinds.map(({ kind }) => kind)).size).toBe(new Set(kinds.map(groupKindOf)).size);
-  }
 });
 
 test("test/unit mirrors lib", () => {

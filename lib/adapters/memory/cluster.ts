@@ -22,8 +22,8 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from "../../engine/ports.ts";
+import { isSelected, ObjectTable } from "../../engine/read/object-table.ts";
 import { childOf } from "../../engine/signals.ts";
-import { isSelected, ObjectTable } from "./object-table.ts";
 import { narrow, SnapshotCluster } from "./snapshot-cluster.ts";
 
 interface Revision {

@@ -17,7 +17,7 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from "../../engine/ports.ts";
-import { ObjectTable, type Slot } from "./object-table.ts";
+import { ObjectTable, type Slot } from "../../engine/read/object-table.ts";
 
 export function narrow(object: KubeObject, metadataOnly: boolean | undefined): KubeObject {
   return metadataOnly ? { apiVersion: object.apiVersion, kind: object.kind, metadata: object.metadata } : object;

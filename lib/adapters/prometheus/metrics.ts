@@ -2,7 +2,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { keyOf } from "../../core/objects.ts";
 import type { Roll } from "../../engine/journal/roll.ts";
-import type { PassOutcome } from "../../engine/pass/reconcile.ts";
+import type { PassOutcome } from "../../engine/pass/outcome.ts";
 import type { Clock, Report, Reporter } from "../../engine/ports.ts";
 import { registerFleetMetrics } from "./fleet-metrics.ts";
 

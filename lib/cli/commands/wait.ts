@@ -94,7 +94,7 @@ async function logCauses({ items, nowMs, failure }: WaitReport): Promise<void> {
 async function wait(named: string[], flags: WaitFlags): Promise<void> {
   const { waitAndReport } = await import("../../views/wait/index.ts");
   const systems = await loadSystems(flags, flags.filename ? undefined : {});
-  const kinds = systems.flatMap(({ judges }) => judges.map(({ kind }) => kind));
+  const kinds = systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind));
   const { paths, targets } = splitTargets(flags.filename ?? [], kinds);
   const objects = [...named, ...targets];
   const onChange = ({ settled, final, reason, message }: WaitVerdict, object?: string): void => {

@@ -21,7 +21,7 @@ function wantsPath(program: Command, words: readonly string[]): boolean {
 /** Nothing here asks a cluster, so a key never waits for the network. */
 function offerValues(root: RootCommand, systems: readonly System[], contexts: () => string[]): void {
   const parts = (): string[] => systems.flatMap((system) => system.parts.map(({ name }) => name));
-  const kinds = systems.flatMap(({ judges }) => judges.map(({ kind }) => kind.kind.toLowerCase()));
+  const kinds = systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind.kind.toLowerCase()));
   const values = { context: contexts, contexts, only: parts, write: parts };
   for (const command of root.commands.values()) {
     for (const [flag, valuesOf] of Object.entries(values)) {

@@ -32,7 +32,7 @@ export async function scopeOf(
   object: string | undefined,
   flags: HistoryFlags,
 ): Promise<Scope> {
-  const kinds = systems.flatMap(({ judges }) => judges.map(({ kind }) => kind));
+  const kinds = systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind));
   const named: Scope = !object
     ? {}
     : object.includes("/")

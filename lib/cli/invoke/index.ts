@@ -8,15 +8,15 @@ import { handler as watcher } from "../../../functions/watcher/handler.ts";
 import { MemoryStore } from "../../adapters/memory/store.ts";
 import { UserError } from "../../core/errors.ts";
 import { parseKindName, unknownWord } from "../../core/names.ts";
-import { describe, refTo } from "../../core/objects.ts";
+import { describe, targetTo } from "../../core/objects.ts";
 import { withoutSecretValues } from "../../core/secret-objects.ts";
-import type { System } from "../../core/system.ts";
+import { declarationsOf, type System } from "../../core/system.ts";
 import { isFields, sortBy } from "../../core/values.ts";
 import { DEFAULT_RESYNC_MS, systemClock } from "../../engine/clock.ts";
 import { encodeMessage } from "../../engine/message.ts";
-import type { PassOutcome } from "../../engine/pass/reconcile.ts";
+import type { PassOutcome } from "../../engine/pass/outcome.ts";
 import type { Clock, Outgoing, Reporter } from "../../engine/ports.ts";
-import { reconcilersOf, select, selectedParts } from "../../engine/selection.ts";
+import { select, selectedParts } from "../../engine/selection.ts";
 import type { SqsHandler } from "../../lambda/sqs-handler.ts";
 import { readDocument } from "../../offline/files/document.ts";
 import { createSystems } from "../../systems/index.ts";
@@ -116,9 +116,9 @@ function redacted(outcome: PassOutcome, { upstream }: System): PassOutcome {
 
 /** What Lambda hands a function when the watcher asks for this object to be rebuilt. */
 async function rebuildEvent(system: System, object: string | undefined, source: Source): Promise<unknown> {
-  const kinds = reconcilersOf(system.parts).map(({ kind }) => kind);
+  const kinds = declarationsOf(system.parts).map(({ kind }) => kind);
   const { kind, name } = parseKindName(object ?? "", kinds);
-  const target = refTo(kind, { name, namespace: kind.namespaced ? source.namespaceOf(kind, name) : undefined });
+  const target = targetTo(kind, { name, namespace: kind.namespaced ? source.namespaceOf(kind, name) : undefined });
   const Records = encodeMessage(system.name, { target, rebuild: true, changed: [] }).map(({ group, body }) => ({
     messageId: randomUUID(),
     body,

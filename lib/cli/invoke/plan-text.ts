@@ -1,7 +1,7 @@
 import { dump } from "js-yaml";
 import { describe } from "../../core/objects.ts";
 import { timestamp } from "../../core/values.ts";
-import type { PassOutcome } from "../../engine/pass/reconcile.ts";
+import type { PassOutcome } from "../../engine/pass/outcome.ts";
 import type { Action } from "../../engine/pass/writer.ts";
 
 const DONE = { patch: "patched", create: "created", delete: "deleted" } as const;

@@ -1,7 +1,7 @@
 // The active watcher's work on the journal: it follows what the workers write, sends it on, notices objects that
 // went while nobody watched, and deletes what is old.
 
-import { groupKindOf, refTo } from "../../core/objects.ts";
+import { groupKindOf, targetTo } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { sameValue } from "../../core/values.ts";
 import type { Observed } from "../incidents/outbreaks.ts";
@@ -93,7 +93,7 @@ export class JournalKeeper implements Roll {
 
   /** Told each time that a system's targets have been listed. */
   follow(followed: Followed): void {
-    for (const { kind } of followed.system.judges) this.#followed.set(groupKindOf(kind), followed);
+    for (const { kind } of followed.system.kinds) this.#followed.set(groupKindOf(kind), followed);
     this.incidents?.listed(followed.system.name);
     for (const object of this.#present.values()) {
       if (this.#followed.get(groupKindOf(object)) === followed) this.#checkOn(object);
@@ -232,6 +232,6 @@ export class JournalKeeper implements Roll {
   }
 
   #askForPass(object: Subject): void {
-    this.#followed.get(groupKindOf(object))?.outbox.add({ ...refTo(object, object), rebuild: true });
+    this.#followed.get(groupKindOf(object))?.outbox.add({ ...targetTo(object, object), rebuild: true });
   }
 }

@@ -1,64 +1,56 @@
-import type { KubeObject, Name } from "../../core/objects.ts";
-import type { Checkpoint, Plan } from "../../core/plan.ts";
-import { parseObject } from "../../core/schema.ts";
-import type { Change, Reader, Reconciler } from "../../core/system.ts";
-import type { Clock, Cluster, Store } from "../ports.ts";
-import { createReader, recordingReader } from "../read/reader.ts";
-import type { Recent } from "../read/recent.ts";
-import { readArchive } from "../state/archive.ts";
+// One target's pass: load, plan, write, journal, save. Each step takes values and returns values, its failure among
+// them. For a kind that is only judged, `plan` just reads the target and `write` does nothing.
+import { failedWith } from "../ports.ts";
+import { startDelayMs } from "../priority.ts";
+import type { Context, Work } from "./context.ts";
+import { journal } from "./journal.ts";
+import { type Loaded, load } from "./load.ts";
+import type { PassOutcome } from "./outcome.ts";
+import { plan } from "./plan.ts";
+import { save, saveFailure, wakeAtOf } from "./save.ts";
+import { write } from "./write.ts";
 
-export interface Sources {
-  readonly cluster: Cluster;
-  readonly store: Store;
-  readonly clock: Pick<Clock, "now">;
-  readonly recent?: Recent | undefined;
-}
+const MAX_CONFLICTS = 3;
 
-/** A target as it has just been read, and the reader for all that is gathered about it. */
-export interface Look {
-  /** Undefined if the target does not exist. */
-  readonly object: KubeObject | undefined;
-  readonly reader: Reader;
-  /** Resolves once the changed children that were read ahead have come. */
-  readonly readAhead: Promise<unknown>;
-  /** From now on, a `get` or `list` that the reader has made before is answered as it was then. */
-  reuseReads(): void;
-}
+/** Never rejects. Resolves to undefined if the messages held no news. */
+export async function runPass(context: Context, work: Work): Promise<PassOutcome | undefined> {
+  const { cache, clock } = context;
+  const about = { system: context.system.name, target: work.target };
+  // Taken before any wait, so that all the parents of a changed child share one read of it.
+  const startTick = cache.tick;
+  let loaded: Loaded | undefined;
+  try {
+    loaded = await load(context, work);
+  } catch (error) {
+    return { ...about, actions: [], failure: await saveFailure(context, work, error) };
+  }
+  if (!loaded) return undefined;
+  const delayMs = startDelayMs(loaded.state);
+  if (delayMs > 0) await clock.sleep(delayMs);
 
-/** `presumed` stands in for the read of the target. */
-export async function lookAt(
-  { kind, getsChanged = [] }: Reconciler,
-  target: Name,
-  { cluster, store, recent }: Sources,
-  checkpoint?: Checkpoint,
-  changed: readonly Change[] = [],
-  presumed?: KubeObject,
-): Promise<Look> {
-  const { reader, reuseReads } = recordingReader(createReader(cluster));
-  const reads = (checkpoint ? getsChanged : []).map((childKind) => {
-    const [child, ...others] = changed.filter((change) => change.kind === childKind.kind);
-    if (!child || others.length > 0 || recent?.has(child)) return undefined;
-    // `gather` is given this same answer, or this same failure.
-    return cluster.get(childKind, child, { shared: true }).catch(() => undefined);
-  });
-  const archived = (collection: string): Promise<Map<string, unknown>> => readArchive(store, collection);
-  const object = presumed ?? (await cluster.get(kind, target));
+  let planned = await plan(context, work, loaded, startTick);
+  let written = await write(context, work, planned, loaded.state);
+  const actions = [...written.actions];
+  for (let conflicts = 0; conflicts < MAX_CONFLICTS && failedWith(written.error, "Conflict"); conflicts++) {
+    const { checkpoint } = planned.plan;
+    planned = await plan(context, work, { ...loaded, checkpoint, listed: planned.reads.listed }, cache.tick);
+    written = await write(context, work, planned, written.state);
+    actions.push(...written.actions);
+  }
+  const journaled = await journal(context, work, loaded, planned, written);
+  const failure = await save(context, work, { loaded, planned, written, journaled });
+
+  const { yielded, archived, shed } = written.result ?? {};
   return {
-    object,
-    reader: { ...reader, checkpoint, changed, archived, recent },
-    readAhead: Promise.all(reads),
-    reuseReads,
+    ...about,
+    actions,
+    missing: (!planned.object && planned.error === undefined) || undefined,
+    findings: written.error === undefined ? planned.plan.findings : undefined,
+    yielded,
+    archived,
+    shed,
+    wakeAt: wakeAtOf(planned, written),
+    entry: journaled.entry,
+    failure,
   };
-}
-
-/** Gathers and decides, changing nothing. Undefined if the target does not exist. */
-export async function planFrom(reconciler: Reconciler, look: Look, clock: Sources["clock"]): Promise<Plan | undefined> {
-  if (!look.object) return undefined;
-  const inputs = await reconciler.gather(parseObject(reconciler.schema, look.object), look.reader);
-  return reconciler.decide(inputs, clock.now());
-}
-
-/** The plan of a rebuild. */
-export async function planFor(reconciler: Reconciler, target: Name, sources: Sources): Promise<Plan | undefined> {
-  return planFrom(reconciler, await lookAt(reconciler, target, sources), sources.clock);
 }

@@ -1,10 +1,10 @@
 // Turns outcomes into log lines.
 import { LRUCache } from "lru-cache";
-import { describe, keyOf } from "../../core/objects.ts";
+import { describe, targetKey } from "../../core/objects.ts";
 import { timestamp } from "../../core/values.ts";
 import { isNews } from "../journal/entry.ts";
 import type { Report, Reporter } from "../ports.ts";
-import type { PassOutcome } from "./reconcile.ts";
+import type { PassOutcome } from "./outcome.ts";
 
 const REMEMBERED_TARGETS = 50_000;
 
@@ -46,7 +46,7 @@ const DONE = { patch: "patched", create: "created", delete: "deleted" } as const
 export function outcomeReporter(system: string, report: Reporter): (outcome: PassOutcome) => void {
   const said = new LRUCache<string, string[]>({ maxSize: REMEMBERED_TARGETS, sizeCalculation: () => 1 });
   return (outcome) => {
-    const key = keyOf(outcome.target);
+    const key = targetKey(outcome.target);
     const before = new Set(said.get(key));
     const standing: string[] = [];
     for (const line of reportsOf(outcome)) {

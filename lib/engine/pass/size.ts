@@ -5,13 +5,6 @@ import type { TargetState } from "../state/state.ts";
 // 38 MB at once and 200 KB a second, plus the write that crosses the line, stay below 100 MB in any five minutes.
 const BURST_BYTES = 38_000_000;
 const BYTES_PER_MS = 200;
-const LARGE_BYTES = 100_000;
-/** About as long as the passes of a small target and of its parent take. */
-const LONGEST_COURTESY_MS = 40;
-/** A target that is not very large holds others up less, and the wait must stay small beside its own write. */
-const BYTES_PER_COURTESY_MS = 12_000;
-/** Of a checkpoint, not counting those that are small enough to lie in the state. */
-const MANY_PAGES = 3;
 /** Room for the object's other fields to grow without another refusal. */
 const MARGIN = 0.95;
 
@@ -23,16 +16,6 @@ function outstandingBytes({ spent }: TargetState, nowMs: number): number {
 export function spend(state: TargetState, bytes: number, nowMs: number): void {
   state.spent = { bytes: outstandingBytes(state, nowMs) + bytes, at: nowMs };
   state.bytes = bytes;
-}
-
-/** How long a large target's pass lets others go first: they hear of the same change, and it would hold them up. */
-export function courtesyMs({ bytes = 0 }: TargetState): number {
-  return bytes > LARGE_BYTES ? Math.min(LONGEST_COURTESY_MS, Math.round(bytes / BYTES_PER_COURTESY_MS)) : 0;
-}
-
-/** Whether the target's pass computes for long enough to hold up a small one, though the target itself may be small. */
-export function hasManyChildren({ pages = {} }: TargetState): boolean {
-  return Object.values(pages).filter(({ value }) => value === undefined).length >= MANY_PAGES;
 }
 
 /** When the target may write again, if not now. */

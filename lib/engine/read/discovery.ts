@@ -1,8 +1,9 @@
 // Which parts can run on this cluster.
-import { type Kind, resourceOf } from "../../core/objects.ts";
-import type { Part, System, Watch } from "../../core/system.ts";
+import { type Kind, resourceOf, sameKind } from "../../core/objects.ts";
+import type { Part, System } from "../../core/system.ts";
+import { type Watch, watchesOf } from "../../core/watches.ts";
 import { type Cluster, failedWith } from "../ports.ts";
-import { type Selection, selectedParts, watchesOf } from "../selection.ts";
+import { type Selection, selectedParts } from "../selection.ts";
 import { createReader } from "./reader.ts";
 
 export interface Discovery {
@@ -13,6 +14,10 @@ export interface Discovery {
   readonly off: readonly { readonly part: string; readonly reason: string; readonly installed: boolean }[];
 }
 
+export function isAmong({ kind }: { readonly kind: Kind }, watches: readonly Watch[]): boolean {
+  return watches.some((watch) => sameKind(watch.kind, kind));
+}
+
 /** The server is not asked about those that are `known` to be served. */
 export async function servedWatches(
   cluster: Cluster,
@@ -20,7 +25,7 @@ export async function servedWatches(
   known: readonly Watch[] = [],
 ): Promise<Watch[]> {
   const watches = watchesOf(parts);
-  const served = await Promise.all(watches.map((watch) => known.includes(watch) || cluster.serves(watch.kind)));
+  const served = await Promise.all(watches.map((watch) => isAmong(watch, known) || cluster.serves(watch.kind)));
   return watches.filter((_, index) => served[index]);
 }
 
@@ -32,10 +37,8 @@ export async function discover(
   const selected = selectedParts(system, selection);
   const served = await servedWatches(cluster, selected);
   const missingFor = (part: Part): { kind: Kind } | undefined => {
-    const hasTargets = part.reconcilers.some(({ kind }) => served.some((watch) => watch.kind.kind === kind.kind));
-    return hasTargets
-      ? part.watches.find((watch) => !watch.optional && !watch.auxiliary && !served.includes(watch))
-      : part.reconcilers[0];
+    const hasTargets = part.kinds.some((declaration) => isAmong(declaration, served));
+    return hasTargets ? watchesOf([part]).find((watch) => !watch.optional && !isAmong(watch, served)) : part.kinds[0];
   };
   const anyInstalled = selected.some((part) => !missingFor(part));
   const unsupported = anyInstalled ? await unsupportedParts(cluster, system) : {};
@@ -46,7 +49,7 @@ export async function discover(
     return reason ? [{ part: part.name, reason, installed: part.name in unsupported }] : [];
   });
   const parts = selected.filter(({ name }) => !off.some(({ part }) => part === name));
-  return { parts, watches: watchesOf(parts).filter((watch) => served.includes(watch)), off, served };
+  return { parts, watches: watchesOf(parts).filter((watch) => isAmong(watch, served)), off, served };
 }
 
 /** A role that may not ask is taken to be on a cluster that will do. */

@@ -4,7 +4,7 @@ import { groupKindOf, isNewer, type Kind, type KubeObject } from "../../core/obj
 import { groupBy, upsert } from "../../core/values.ts";
 import type { Clock, Cluster, ListOptions } from "../ports.ts";
 
-/** A list waits for its like that is under way, to gather company, but no longer than this. */
+/** While a similar list is in flight, further ones wait to be sent together, but no longer than this. */
 const MAX_WAIT_MS = 250;
 /** Keeps the URL short. */
 const MAX_MERGED = 64;
@@ -17,7 +17,7 @@ interface Caller {
 }
 
 /** The lists of one kind, namespace and set of label keys. */
-interface Line {
+interface ListQueue {
   readonly kind: Kind;
   readonly keys: readonly string[];
   readonly waiting: Caller[];
@@ -32,7 +32,7 @@ function freshest(callers: readonly Caller[]): string | undefined {
   return callers.map(({ options }) => options.notOlderThan).reduce((a, b) => a && b && (isNewer(a, b) ? a : b));
 }
 
-async function listTogether(cluster: Cluster, { kind, keys }: Line, callers: readonly Caller[]): Promise<void> {
+async function listTogether(cluster: Cluster, { kind, keys }: ListQueue, callers: readonly Caller[]): Promise<void> {
   const valuesIn = (labels: Readonly<Record<string, string>> | undefined): string =>
     JSON.stringify(keys.map((key) => labels?.[key]));
   const labelsOf = ({ options }: Caller): Readonly<Record<string, string>> => options.selector?.matchLabels ?? {};
@@ -64,15 +64,15 @@ async function listTogether(cluster: Cluster, { kind, keys }: Line, callers: rea
 
 /** `Cluster.list` with merging. A list is never joined once it is sent, so each answer is as fresh as its own would be. */
 export function mergingLists(cluster: Cluster, clock: Clock): Cluster["list"] {
-  const lines = new Map<string, Line>();
+  const queues = new Map<string, ListQueue>();
 
-  async function serve(key: string, line: Line): Promise<void> {
-    while (line.waiting.length > 0) {
+  async function serve(key: string, queue: ListQueue): Promise<void> {
+    while (queue.waiting.length > 0) {
       const answered = new AbortController();
-      void listTogether(cluster, line, line.waiting.splice(0, MAX_MERGED)).then(() => answered.abort());
-      if (line.waiting.length === 0) await clock.sleep(MAX_WAIT_MS, answered.signal);
+      void listTogether(cluster, queue, queue.waiting.splice(0, MAX_MERGED)).then(() => answered.abort());
+      if (queue.waiting.length === 0) await clock.sleep(MAX_WAIT_MS, answered.signal);
     }
-    lines.delete(key);
+    queues.delete(key);
   }
 
   return (kind, options, visit) => {
@@ -81,10 +81,10 @@ export function mergingLists(cluster: Cluster, clock: Clock): Cluster["list"] {
     const keys = Object.keys(options.selector?.matchLabels ?? {}).sort();
     const key = JSON.stringify([groupKindOf(kind), keys, namespace, metadataOnly, namesOnly, unpaged]);
     return new Promise((resolve, reject) => {
-      const isFirst = !lines.has(key);
-      const line = upsert(lines, key, () => ({ kind, keys, waiting: [] }));
-      line.waiting.push({ options, visit, resolve, reject });
-      if (isFirst) void serve(key, line);
+      const isFirst = !queues.has(key);
+      const queue = upsert(queues, key, () => ({ kind, keys, waiting: [] }));
+      queue.waiting.push({ options, visit, resolve, reject });
+      if (isFirst) void serve(key, queue);
     });
   };
 }

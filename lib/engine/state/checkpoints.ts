@@ -57,6 +57,7 @@ export class Checkpoints {
       if (old && old.value === undefined && loaded[name] === page) return old;
       const json = JSON.stringify(page);
       const digest = digestOf(json);
+      if (typeof page === "string") return { digest, value: page };
       if (json.length <= INLINE_PAGE_BYTES && inlineBytes + json.length <= INLINE_TOTAL_BYTES) {
         inlineBytes += json.length;
         return { digest, value: page };

@@ -1,9 +1,8 @@
 // What the engine remembers of one target between passes. All of it is a cache: losing it costs a rebuild.
 
 import * as z from "zod";
-import { isNewer, keyOf, type Ref } from "../../core/objects.ts";
+import { isNewer, type Target, targetKey } from "../../core/objects.ts";
 import { compiled } from "../../core/schema.ts";
-import type { Reconciler } from "../../core/system.ts";
 import { sameValue } from "../../core/values.ts";
 import { digestOf } from "../digest.ts";
 import type { Key, Store } from "../ports.ts";
@@ -27,8 +26,6 @@ const stateSchema = z.object({
   pages: z.record(z.string(), z.object({ digest: z.string(), value: z.unknown().optional() })).optional(),
   /** The resourceVersion that our last write gave the target. */
   echo: z.string().optional(),
-  /** The target as the last pass has left it, if the next may start from a copy of that. */
-  left: z.object({ version: z.string().optional(), digest: z.string() }).optional(),
   /** As the last plan gave it. */
   covers: z.record(z.string(), z.string()).optional(),
   /** By kind, the version of the shared list that the last pass used. */
@@ -56,8 +53,8 @@ export interface LoadedState {
   readonly revision: string | null;
 }
 
-export function statePartition(system: string, target: Ref): string {
-  return `state/${system}/${keyOf(target)}`;
+export function statePartition(system: string, target: Target): string {
+  return `state/${system}/${targetKey(target)}`;
 }
 
 function headKey(partition: string): Key {
@@ -70,7 +67,7 @@ export async function loadState(store: Store, partition: string): Promise<Loaded
 }
 
 /** Whether `after` says no more than `before`, but that it was read later. */
-export function hasOnlyAged(before: TargetState, after: TargetState, { pageHasOnlyAged }: Reconciler): boolean {
+export function hasOnlyAged(before: TargetState, after: TargetState): boolean {
   const pairsHold = <T>(
     a: Record<string, T> = {},
     b: Record<string, T> = {},
@@ -80,7 +77,7 @@ export function hasOnlyAged(before: TargetState, after: TargetState, { pageHasOn
     Object.entries(a).every(([key, value]) => b[key] !== undefined && holds(value, b[key]));
   // After an etcd restore the stored versions lie in the future, and must be replaced.
   const isNoNewer = (a: string, b: string): boolean => !isNewer(a, b);
-  const rest = ({ pages, covers, listed, left, ...others }: TargetState): object => others;
+  const rest = ({ pages, covers, listed, ...others }: TargetState): object => others;
   return (
     sameValue(rest(before), rest(after)) &&
     pairsHold(before.covers, after.covers, isNoNewer) &&
@@ -89,7 +86,9 @@ export function hasOnlyAged(before: TargetState, after: TargetState, { pageHasOn
       a.value === undefined || b.value === undefined
         ? a.digest === b.digest && a.value === b.value
         : digestOf(JSON.stringify(a.value)) === a.digest &&
-          (a.digest === b.digest || pageHasOnlyAged?.(a.value, b.value) === true),
+          (typeof a.value === "string" && typeof b.value === "string"
+            ? isNoNewer(a.value, b.value)
+            : a.digest === b.digest),
     )
   );
 }

@@ -1,8 +1,8 @@
 // FIFO queues cannot delay one message, so wake-up times are items that the watcher sweeps.
 import * as z from "zod";
-import { keyOf, type Ref } from "../../core/objects.ts";
+import { targetKey } from "../../core/objects.ts";
 import { digestOf } from "../digest.ts";
-import { encodeMessage, refSchema } from "../message.ts";
+import { type Address, encodeMessage, refSchema } from "../message.ts";
 import type { Queue, Range, Store } from "../ports.ts";
 
 const PARTITION = "timers";
@@ -13,7 +13,7 @@ const timerSchema = z.object({ system: z.string(), target: refSchema, at: z.numb
 
 export interface Timer {
   readonly system: string;
-  readonly target: Ref;
+  readonly target: Address;
   /** Epoch milliseconds. */
   readonly at: number;
   readonly rebuild: boolean;
@@ -21,7 +21,7 @@ export interface Timer {
 
 /** Replaces the target's timer of the same sort. A wake-up never displaces the rebuild that a failure asked for. */
 export async function setTimer(store: Store, timer: Timer): Promise<void> {
-  const id = `${timer.system}/${keyOf(timer.target)}/${timer.rebuild ? "retry" : "wake"}`;
+  const id = `${timer.system}/${targetKey(timer.target)}/${timer.rebuild ? "retry" : "wake"}`;
   await store.put({ partition: PARTITION, id }, timer);
 }
 
@@ -31,7 +31,7 @@ function sortable(epochMs: number): string {
 
 /** Adds a wake-up for a verdict that time alone changes. It replaces no other. */
 export async function setRecheck(store: Store, timer: Timer): Promise<void> {
-  const id = `${sortable(timer.at)}/${digestOf(`${timer.system}/${keyOf(timer.target)}`)}`;
+  const id = `${sortable(timer.at)}/${digestOf(`${timer.system}/${targetKey(timer.target)}`)}`;
   await store.put({ partition: RECHECKS, id }, timer);
 }
 

@@ -1,6 +1,6 @@
 // One item for each target that needs an operator or is left alone, so that `doctor` and a takeover find them with a single query.
 import * as z from "zod";
-import { keyOf } from "../../core/objects.ts";
+import { targetKey } from "../../core/objects.ts";
 import { refSchema } from "../message.ts";
 import { isInForce } from "../pass/yielding.ts";
 import type { Store } from "../ports.ts";
@@ -12,7 +12,8 @@ const STALE_MS = 24 * 3_600_000;
 
 const troubleSchema = z.object({
   system: z.string(),
-  target: refSchema,
+  // An item without a group was stored under a key that no pass renews or deletes any more.
+  target: refSchema.required({ group: true }),
   at: z.number(),
   failing: z.object({ failures: z.number(), since: z.number(), message: z.string() }).optional(),
   yielded: z.array(z.object({ until: z.number(), manager: z.string(), part: z.string(), object: z.string() })),
@@ -28,14 +29,14 @@ function lifetimeMs({ leftAlone }: Pick<Trouble, "leftAlone">): number {
   return leftAlone ? CACHE_TTL_MS : STALE_MS;
 }
 
-/** Brings the target's item in line with `state`, and notes there whether one exists. */
+/** Brings the target's item in line with `state`, and resolves to whether one exists. */
 export async function recordTrouble(
   store: Store,
   subject: Pick<Trouble, "system" | "target" | "shed" | "leftAlone">,
   state: TargetState,
   nowMs: number,
-): Promise<void> {
-  const key = { partition: PARTITION, id: `${subject.system}/${keyOf(subject.target)}` };
+): Promise<true | undefined> {
+  const key = { partition: PARTITION, id: `${subject.system}/${targetKey(subject.target)}` };
   const yielded = Object.values(state.wrote ?? {}).flatMap(({ yielded }) =>
     isInForce(yielded, nowMs) ? [yielded] : [],
   );
@@ -45,11 +46,10 @@ export async function recordTrouble(
       { ...subject, at: nowMs, failing: state.failing, yielded },
       { expiresAt: nowMs + lifetimeMs(subject) },
     );
-    state.troubled = true;
-  } else if (state.troubled) {
-    await store.delete(key);
-    state.troubled = undefined;
+    return true;
   }
+  if (state.troubled) await store.delete(key);
+  return undefined;
 }
 
 export async function readTrouble(store: Store, nowMs: number): Promise<Trouble[]> {

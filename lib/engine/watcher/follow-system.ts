@@ -2,8 +2,9 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { resourceOf } from "../../core/objects.ts";
-import type { System, Watch } from "../../core/system.ts";
+import type { System } from "../../core/system.ts";
 import { groupBy } from "../../core/values.ts";
+import { type Watch, watchesOf } from "../../core/watches.ts";
 import { counted } from "../../core/words.ts";
 import type { Store } from "../ports.ts";
 import { type Discovery, discover, servedWatches } from "../read/discovery.ts";
@@ -41,10 +42,7 @@ export async function followSystem(options: FollowOptions): Promise<void> {
         start = { from: "gap" };
       session = new Session(options, discovery);
       announce(discovery, await session.load(start), session.refused);
-      outages.recovered(
-        "list",
-        ...selectedParts(system, selection).flatMap((part) => part.watches.map(({ kind }) => kind.kind)),
-      );
+      outages.recovered("list", ...watchesOf(selectedParts(system, selection)).map(({ kind }) => resourceOf(kind)));
 
       const retired = previous;
       retired?.retire();

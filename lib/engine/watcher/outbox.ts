@@ -1,33 +1,32 @@
 // Between the watch and the queue: merges a target's events, and knows how far the cursor may be saved.
 
-import { keyOf, newerVersion, type Ref, refTo } from "../../core/objects.ts";
-import type { Change, Route } from "../../core/system.ts";
+import { newerVersion, refTo, targetKey } from "../../core/objects.ts";
+import type { Change } from "../../core/reader.ts";
 import { upsert } from "../../core/values.ts";
 import { backoffMs } from "../clock.ts";
-import { encodeMessage, type Message } from "../message.ts";
+import { type Address, encodeMessage, type Message, newerVersions, type Versions } from "../message.ts";
 import type { Outages } from "../outages.ts";
 import type { Clock, Queue } from "../ports.ts";
-import { newerVersions, type Versions } from "../read/indexed-lists.ts";
+import { Debounce } from "./debounce.ts";
 import type { Position } from "./lease.ts";
-import { longestHoldMs, Pacing } from "./pacing.ts";
 import type { Pulse } from "./pulse.ts";
+import type { Route } from "./router.ts";
 
 /** Past this many names a rebuild is cheaper, and bounds memory while the queue is down. */
 const MAX_CHANGES = 20_000;
 const TARGETS_PER_SEND = 100;
-/** What changes only a verdict waits this long for an event that changes status, so that one pass serves both. */
-const VERDICT_HOLD_MS = 500;
 
+/** The message that is being put together for one target. */
 interface Draft {
-  readonly target: Ref;
+  readonly target: Address;
   readonly changed: Map<string, Change>;
   /** The position before its first event. */
   readonly before: Position | undefined;
   rebuild: boolean;
   routine: boolean;
   asOf?: Versions;
-  /** None of its events can change status. */
-  verdictOnly: boolean;
+  /** The debounce is waiting for its target to be quiet. */
+  waiting: boolean;
 }
 
 export interface OutboxOptions {
@@ -35,8 +34,6 @@ export interface OutboxOptions {
   readonly queue: Queue;
   readonly clock: Clock;
   readonly outages: Outages;
-  /** Makes a small request of the API server. */
-  readonly ping?: () => Promise<unknown>;
   readonly pulse?: Pulse;
   /** Ends the retries. */
   readonly signal: AbortSignal;
@@ -51,12 +48,12 @@ export class Outbox {
   readonly #due = new Set<Draft>();
   /** Oldest first. */
   readonly #unaccepted = new Set<Draft>();
-  readonly #pacing: Pacing;
+  readonly #debounce: Debounce;
   #sending: Promise<void> | undefined;
 
   constructor(options: OutboxOptions, position: Position | undefined) {
     this.#options = options;
-    this.#pacing = new Pacing(options.clock, options.ping);
+    this.#debounce = new Debounce(options.clock);
     this.position = position;
   }
 
@@ -66,16 +63,16 @@ export class Outbox {
     return oldest ? oldest.before : this.position;
   }
 
-  add(route: Route & Pick<Message, "routine">, change?: Change, asOf?: Versions): void {
-    const key = keyOf(route);
-    const isFirst = !this.#open.has(key);
+  /** Without a change it is sent at once. */
+  add(route: Address & Omit<Route, "group"> & Pick<Message, "routine">, change?: Change, asOf?: Versions): void {
+    const key = targetKey(route);
     const draft = upsert(this.#open, key, () => ({
-      target: refTo(route, route),
+      target: { group: route.group, ...refTo(route, route) },
       changed: new Map(),
       before: this.position,
       rebuild: false,
       routine: true,
-      verdictOnly: true,
+      waiting: false,
     }));
     this.#unaccepted.add(draft);
     draft.routine &&= route.routine === true;
@@ -83,21 +80,21 @@ export class Outbox {
     draft.rebuild ||= route.rebuild === true || draft.changed.size >= MAX_CHANGES;
     if (draft.rebuild) draft.changed.clear();
     else if (change) {
-      const resourceVersion = newerVersion(
-        change.resourceVersion,
-        draft.changed.get(keyOf(change))?.resourceVersion ?? "",
-      );
-      draft.changed.set(keyOf(change), { ...change, resourceVersion });
+      for (const object of [change, ...(route.linked ?? [])]) {
+        const known = draft.changed.get(targetKey(object))?.resourceVersion ?? "";
+        draft.changed.set(targetKey(object), {
+          ...object,
+          resourceVersion: newerVersion(change.resourceVersion, known),
+        });
+      }
     }
-    if (route.verdictOnly) {
-      if (isFirst) void this.#holdForVerdict(draft);
-      return;
-    }
-    const burst = change && this.#pacing.note(key, change.resourceVersion);
-    if (!draft.verdictOnly) return;
-    draft.verdictOnly = false;
+
+    const burst = change && this.#debounce.note(key, change.resourceVersion, route.indirect);
     if (!burst) this.#release(draft);
-    else void this.#pacing.untilEbb(burst, () => longestHoldMs(draft.changed.size)).then(() => this.#release(draft));
+    else if (!draft.waiting) {
+      draft.waiting = true;
+      void this.#debounce.untilQuiet(burst, () => draft.changed.size).then(() => this.#release(draft));
+    }
   }
 
   /** Sends all that is held. What the queue refuses now stays behind the cursor. */
@@ -106,21 +103,8 @@ export class Outbox {
     await this.#sending;
   }
 
-  /** An ordinary event releases the draft sooner. */
-  async #holdForVerdict(draft: Draft): Promise<void> {
-    for (
-      let heldMs = 0, size = -1;
-      draft.verdictOnly && draft.changed.size > size && heldMs < longestHoldMs(size);
-      heldMs += VERDICT_HOLD_MS
-    ) {
-      size = draft.changed.size;
-      await this.#options.clock.sleep(VERDICT_HOLD_MS);
-    }
-    if (draft.verdictOnly) this.#release(draft);
-  }
-
   #release(draft: Draft): void {
-    if (this.#open.get(keyOf(draft.target)) !== draft) return;
+    if (this.#open.get(targetKey(draft.target)) !== draft) return;
     this.#due.add(draft);
     this.#sending ??= Promise.resolve().then(() => this.#sendDue());
   }
@@ -130,7 +114,7 @@ export class Outbox {
       const drafts: Draft[] = [];
       for (const draft of this.#due) {
         this.#due.delete(draft);
-        this.#open.delete(keyOf(draft.target));
+        this.#open.delete(targetKey(draft.target));
         if (drafts.push(draft) === TARGETS_PER_SEND) break;
       }
       if (!(await this.#send(drafts))) break;

@@ -1,6 +1,8 @@
 // One system's watches, from a list until the next.
-import { isNewer, refOf } from "../../core/objects.ts";
-import type { Watch } from "../../core/system.ts";
+import { groupKindOf, isNewer, resourceOf, targetTo } from "../../core/objects.ts";
+import { declarationsOf } from "../../core/system.ts";
+import type { Watch } from "../../core/watches.ts";
+import type { Versions } from "../message.ts";
 import type { Outages } from "../outages.ts";
 import {
   type Clock,
@@ -11,19 +13,13 @@ import {
   type WatchEvent,
   type WatchOptions,
 } from "../ports.ts";
+import { RESYNC_BATCH, resyncPauseMs } from "../priority.ts";
 import type { Discovery } from "../read/discovery.ts";
-import type { Versions } from "../read/indexed-lists.ts";
-import { reconcilersOf } from "../selection.ts";
 import { childOf } from "../signals.ts";
 import type { Position } from "./lease.ts";
 import type { Outbox } from "./outbox.ts";
 import { Router } from "./router.ts";
 import { followKind } from "./stream.ts";
-
-/** A periodic resync allows this long for each rebuild, so that real changes do not queue behind them. */
-const RESYNC_GAP_MS = 50;
-/** It sends them a whole batch at a time: ten share one request to the queue, one invocation and their lists. */
-const RESYNC_BATCH = 10;
 
 export interface SessionOptions {
   readonly cluster: Cluster;
@@ -43,7 +39,7 @@ export interface SessionOptions {
 export type Start = { readonly from: "cursors"; readonly position: Position } | { readonly from: "gap" | "resync" };
 
 export function scopeOf({ parts, watches }: Discovery, namespace: string | undefined): string {
-  return [parts.map(({ name }) => name), watches.map(({ kind }) => kind.kind), namespace ?? ""].join(" ");
+  return [parts.map(({ name }) => name), watches.map(({ kind }) => groupKindOf(kind)), namespace ?? ""].join(" ");
 }
 
 export class Session {
@@ -62,7 +58,7 @@ export class Session {
   constructor(options: SessionOptions, discovery: Discovery) {
     this.#options = options;
     this.#watches = discovery.watches;
-    this.#router = new Router(reconcilersOf(discovery.parts), options.namespace, options.report);
+    this.#router = new Router(declarationsOf(discovery.parts), options.namespace, options.report);
     this.#controller = childOf(options.signal);
     const resyncAt = Math.min(Number.MAX_SAFE_INTEGER, options.clock.now() + options.resyncMs);
     this.#position = { scope: scopeOf(discovery, options.namespace), cursors: {}, resyncAt };
@@ -89,11 +85,11 @@ export class Session {
     const cursors: Record<string, string> = {};
     await Promise.all(
       this.#watches.map(async (watch) => {
-        const cursor = saved?.cursors[watch.kind.kind];
+        const cursor = saved?.cursors[groupKindOf(watch.kind)];
         const listed = await this.#list(watch, cursor).catch((error) => this.#doWithout(watch, error));
         if (listed === undefined) return;
-        if (saved && !cursor) throw new ClusterError("Expired", `${watch.kind.kind} was not followed before.`);
-        cursors[watch.kind.kind] = listed;
+        if (saved && !cursor) throw new ClusterError("Expired", `${resourceOf(watch.kind)} was not followed before.`);
+        cursors[groupKindOf(watch.kind)] = listed;
       }),
     );
     const resyncAt = Math.min(this.resyncAt, saved?.resyncAt ?? Infinity);
@@ -106,7 +102,7 @@ export class Session {
   async follow(start: Start): Promise<void> {
     const rebuilding = this.#rebuild(start);
     const streams = this.followed.map((watch) => {
-      const resourceVersion = this.#position.cursors[watch.kind.kind] ?? "";
+      const resourceVersion = this.#position.cursors[groupKindOf(watch.kind)] ?? "";
       return followKind(watch.kind, { ...this.#options, ...this.#scopeOf(watch), resourceVersion }, (event) =>
         this.#handle(watch, event),
       );
@@ -134,11 +130,9 @@ export class Session {
 
   /** Resolves to the resourceVersion to follow the kind from. */
   async #list(watch: Watch, cursor: string | undefined): Promise<string> {
-    const versionOnly = !this.#router.needsList(watch);
-    if (cursor && versionOnly) return cursor;
     const listAt = (exactly: string | undefined): Promise<string> => {
-      const options = { ...this.#scopeOf(watch), exactly, versionOnly };
-      return this.#options.cluster.list(watch.kind, options, (object) => this.#router.learn(watch, object));
+      const options = { ...this.#scopeOf(watch), exactly };
+      return this.#options.cluster.list(watch.kind, options, (object) => this.#router.learn(object));
     };
     try {
       return await listAt(cursor);
@@ -152,7 +146,7 @@ export class Session {
   }
 
   #doWithout(watch: Watch, error: unknown): undefined {
-    if (!watch.auxiliary || this.#router.hasTargetsOf(watch) || !failedWith(error, "Forbidden")) throw error;
+    if (!watch.auxiliary || !failedWith(error, "Forbidden")) throw error;
     this.refused.push(watch);
   }
 
@@ -166,10 +160,10 @@ export class Session {
       if (from === "gap") outbox.position = undefined;
       const targets = this.#router.targets();
       const asOf = this.#indexedVersions(this.#position.cursors);
-      const gapMs = from === "resync" ? Math.min(RESYNC_GAP_MS, resyncMs / 2 / targets.length) : 0;
+      const pauseMs = from === "resync" ? resyncPauseMs(targets.length, resyncMs) : 0;
       for (const [index, target] of targets.entries()) {
         outbox.add({ ...target, rebuild: true, routine: from === "resync" }, undefined, asOf);
-        if (gapMs > 0 && (index + 1) % RESYNC_BATCH === 0) await clock.sleep(gapMs * RESYNC_BATCH, this.signal);
+        if (pauseMs > 0 && (index + 1) % RESYNC_BATCH === 0) await clock.sleep(pauseMs, this.signal);
         if (this.signal.aborted) return;
       }
     }
@@ -180,13 +174,16 @@ export class Session {
   #handle(watch: Watch, event: WatchEvent): void {
     const { outbox } = this.#options;
     const { resourceVersion } = event;
-    const cursors = { ...this.#position.cursors, [watch.kind.kind]: resourceVersion };
+    const cursors = { ...this.#position.cursors, [groupKindOf(watch.kind)]: resourceVersion };
     if (event.type !== "BOOKMARK") {
       if (!isNewer(resourceVersion, this.#indexedAt.get(watch) ?? "")) {
-        throw new ClusterError("Expired", `${watch.kind.kind} has changed since its cursor, which is compacted.`);
+        throw new ClusterError(
+          "Expired",
+          `${resourceOf(watch.kind)} has changed since its cursor, which is compacted.`,
+        );
       }
-      const change = { ...refOf(event.object), resourceVersion };
-      for (const route of this.#router.route(watch, event.type, event.object)) {
+      const change = { ...targetTo(watch.kind, event.object.metadata), resourceVersion };
+      for (const route of this.#router.route(event.type, event.object)) {
         outbox.add(route, change, this.#indexedVersions(cursors));
       }
     }
@@ -195,7 +192,7 @@ export class Session {
   }
 
   #indexedVersions(cursors: Versions): Versions | undefined {
-    const kinds = this.#watches.flatMap(({ kind, indexed }) => (indexed ? kind.kind : []));
+    const kinds = this.#watches.flatMap(({ kind, indexed }) => (indexed ? groupKindOf(kind) : []));
     return kinds.length > 0 ? Object.fromEntries(kinds.map((kind) => [kind, cursors[kind] ?? ""])) : undefined;
   }
 

@@ -1,5 +1,5 @@
 // One kind's watch, kept open.
-import type { Kind } from "../../core/objects.ts";
+import { type Kind, resourceOf } from "../../core/objects.ts";
 import { backoffMs } from "../clock.ts";
 import type { Outages } from "../outages.ts";
 import { type Clock, type Cluster, ClusterError, failedWith, type WatchEvent, type WatchOptions } from "../ports.ts";
@@ -43,7 +43,9 @@ export async function followKind(
     void clock.sleep(timeoutSeconds * 1000 + GRACE_MS, connection.signal).then(() => connection.abort());
     // A quiet kind sends nothing, so a watch that has not been refused for a moment counts as working.
     if (failures > 0)
-      void clock.sleep(2_000, connection.signal).then(() => connection.signal.aborted || outages.recovered(kind.kind));
+      void clock
+        .sleep(2_000, connection.signal)
+        .then(() => connection.signal.aborted || outages.recovered(resourceOf(kind)));
     let delayMs: number;
     try {
       const watch = { namespace, selector, metadataOnly, resourceVersion, timeoutSeconds, signal: connection.signal };
@@ -53,11 +55,11 @@ export async function followKind(
         resourceVersion = event.resourceVersion;
       });
       failures = 0;
-      outages.recovered(kind.kind);
+      outages.recovered(resourceOf(kind));
       delayMs = Math.min(MIN_RECONNECT_MS, startedAt + MIN_RECONNECT_MS - clock.now());
     } catch (error) {
       if (needsRelist(error)) throw error;
-      outages.failed(kind.kind, error);
+      outages.failed(resourceOf(kind), error);
       delayMs = retryDelayMs(clock, ++failures, error);
     } finally {
       connection.abort();

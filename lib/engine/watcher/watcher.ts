@@ -4,7 +4,7 @@ import type { System } from "../../core/system.ts";
 import { JournalKeeper, type KeeperSettings } from "../journal/keeper.ts";
 import { Outages } from "../outages.ts";
 import { type Cluster, NewerFormat, type Queue, type Reporter } from "../ports.ts";
-import { type Selection, selectedParts, watchesOf } from "../selection.ts";
+import { type Selection, selectedParts } from "../selection.ts";
 import { childOf } from "../signals.ts";
 import { sweepTimers } from "../state/timers.ts";
 import { followSystem } from "./follow-system.ts";
@@ -75,12 +75,10 @@ async function lead(
     .filter((system) => selectedParts(system, selection).length > 0)
     .map((system) => {
       const outages = new Outages(system.name, report);
-      const [watch] = watchesOf(selectedParts(system, selection));
-      const ping = async (): Promise<unknown> => watch && options.cluster.serves(watch.kind);
       return {
         system,
         outages,
-        outbox: new Outbox({ system: system.name, queue, clock, outages, ping, pulse, signal }, saved[system.name]),
+        outbox: new Outbox({ system: system.name, queue, clock, outages, pulse, signal }, saved[system.name]),
       };
     });
   const progress = (): Pick<LeaseRecord, "positions" | "failing"> => ({
@@ -100,7 +98,8 @@ async function lead(
     }
   };
 
-  const keeper = options.journal && new JournalKeeper({ ...options, ...options.journal, pulse, signal });
+  const problems = (): LeaseRecord["failing"] => progress().failing;
+  const keeper = options.journal && new JournalKeeper({ ...options, ...options.journal, pulse, problems, signal });
   const keeping = keeper?.run();
   for (const follower of followers) {
     void followSystem({

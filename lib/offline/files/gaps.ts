@@ -1,9 +1,9 @@
 // A dump that lacks a whole kind reads like a fleet with nothing in it.
-import type { Judge, Need } from "../../core/judge.ts";
+import { expectedChildren, type Judge } from "../../core/judge.ts";
+import type { Child } from "../../core/links.ts";
 import { groupKindOf, isKind, type Kind, type KubeObject, resourceOf, sameKind } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { isFields, upsert } from "../../core/values.ts";
-import { reconcilersOf } from "../../engine/selection.ts";
 import type { KnownKinds } from "./kinds.ts";
 
 function folded(text: string): string {
@@ -29,13 +29,13 @@ function hasRollup({ status }: KubeObject, kind: Kind, { parts }: System): boole
 }
 
 /** A parent that has no such status yet cannot tell whether it has children, except those that Rollcall would make. */
-function mayHave(need: Need<object>, { kind, schema }: Judge, system: System, parent: KubeObject): boolean {
+function mayHave(need: Child, { kind, schema }: Judge, system: System, parent: KubeObject): boolean {
   if (!hasRollup(parent, kind, system)) {
     const writes = system.parts.flatMap((part) => part.writes ?? []);
     return !writes.some(({ kind, verbs }) => sameKind(kind, need.kind) && verbs.includes("create"));
   }
   const { data } = schema.safeParse(parent);
-  return data !== undefined && need.isExpected({ ...data, raw: parent });
+  return data !== undefined && need.isExpected?.({ ...data, raw: parent }) === true;
 }
 
 /** A warning for each kind of child that is absent altogether, although a parent may have some. */
@@ -46,10 +46,9 @@ export function missingChildren(
 ): string[] {
   const gaps = new Map<string, { child: Kind; parents: string[] }>();
   for (const system of systems) {
-    for (const judge of system.judges) {
-      const selects =
-        reconcilersOf(system.parts).find(({ kind }) => sameKind(kind, judge.kind))?.selects ?? (() => true);
-      for (const need of judge.needs.filter(({ kind }) => lacks(kind))) {
+    for (const { judge, selects = () => true } of system.kinds) {
+      if (!judge) continue;
+      for (const need of expectedChildren(judge).filter(({ kind }) => lacks(kind))) {
         if (
           !objects.some(
             (object) => isKind(object, judge.kind) && selects(object) && mayHave(need, judge, system, object),

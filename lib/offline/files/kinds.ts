@@ -1,6 +1,8 @@
 // Which kinds Rollcall reads, as the systems declare them, and how to tell that a broken file is about one of them.
+
+import { descendantsOf } from "../../core/links.ts";
 import { groupKindOf, type Kind, resourceOf } from "../../core/objects.ts";
-import type { System } from "../../core/system.ts";
+import { declarationsOf, type System } from "../../core/system.ts";
 
 /** The key `kind` and its value. The first group is the indentation, if the key starts its line. */
 const KIND_KEY = /(?:^([ -]*"?)|\b)kind"?: *["']?([A-Za-z]+)/gm;
@@ -13,13 +15,9 @@ export class KnownKinds {
 
   /** An opt-in read, which is that of Secrets, serves a registry. None is asked about files. */
   constructor(systems: readonly System[]) {
-    const declarations = systems.flatMap(({ parts, judges }) => [
-      ...parts.flatMap(({ watches, reads = [], writes = [] }) => [
-        ...watches,
-        ...reads.filter(({ optIn }) => !optIn),
-        ...writes,
-      ]),
-      ...judges.flatMap((judge) => [judge, ...judge.needs]),
+    const declarations = systems.flatMap(({ parts, kinds }) => [
+      ...parts.flatMap(({ reads = [], writes = [] }) => [...reads.filter(({ optIn }) => !optIn), ...writes]),
+      ...[...kinds, ...declarationsOf(parts)].flatMap((declaration) => [declaration, ...descendantsOf(declaration)]),
     ]);
     const byKey = new Map(declarations.map(({ kind }) => [groupKindOf(kind), kind]));
     this.all = [...byKey.values()];

@@ -1,24 +1,18 @@
 // The BundleDeployments of a Fleet object as they are stored, for imitating what Fleet makes of them.
 import type * as z from "zod";
+import { type Child, readChildren } from "../../core/links.ts";
 import type { KubeObject } from "../../core/objects.ts";
-import { parseObject, type Seen } from "../../core/schema.ts";
-import type { ObjectReader, Query } from "../../core/system.ts";
-import { deploymentSelector } from "./gather.ts";
-import { BUNDLE, BUNDLE_DEPLOYMENT, CLUSTER, GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
-import { cluster } from "./schemas.ts";
+import type { ObjectReader } from "../../core/reader.ts";
+import type { Seen } from "../../core/schema.ts";
+import { BUNDLE, CLUSTER, GIT_REPO, HELM_OP } from "./kinds.ts";
+import { BUNDLE_DEPLOYMENTS, CLUSTER_DEPLOYMENTS, OF_GIT_REPO, OF_HELM_OP } from "./links.ts";
 
-const PARENT_LABELS = new Map<string, string>([
-  [BUNDLE.kind, LABELS.bundle],
-  [GIT_REPO.kind, LABELS.gitRepo],
-  [HELM_OP.kind, LABELS.helmOp],
+const BY_PARENT = new Map<string, Child>([
+  [BUNDLE.kind, BUNDLE_DEPLOYMENTS],
+  [GIT_REPO.kind, OF_GIT_REPO.deployments],
+  [HELM_OP.kind, OF_HELM_OP.deployments],
+  [CLUSTER.kind, CLUSTER_DEPLOYMENTS],
 ]);
-
-function queryFor(parent: KubeObject): Query | undefined {
-  const label = PARENT_LABELS.get(parent.kind);
-  if (label) return { selector: deploymentSelector(label, parent.metadata), heavy: true };
-  const namespace = parent.kind === CLUSTER.kind && parseObject(cluster, parent).status.namespace;
-  return namespace ? { namespace } : undefined;
-}
 
 /** None for a kind that has no such children. */
 export async function storedDeployments<T extends object>(
@@ -26,6 +20,6 @@ export async function storedDeployments<T extends object>(
   reader: ObjectReader,
   schema: z.ZodType<T>,
 ): Promise<Seen<T>[]> {
-  const query = queryFor(parent);
-  return query ? reader.list(BUNDLE_DEPLOYMENT, schema, query) : [];
+  const child = BY_PARENT.get(parent.kind);
+  return child ? readChildren(reader, child, parent, schema) : [];
 }

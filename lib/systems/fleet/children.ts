@@ -1,8 +1,8 @@
 // A parent's children: which they are, and how they are read without the values of Secrets.
 import pLimit from "p-limit";
-import type { Fields, Kind, KubeObject, Name } from "../../core/objects.ts";
+import { type Fields, type Kind, type KubeObject, type Name, pathOf } from "../../core/objects.ts";
+import { PASS_START, type Reader } from "../../core/reader.ts";
 import { matches, type Selector } from "../../core/selector.ts";
-import type { Change, Reader } from "../../core/system.ts";
 import { indexedList } from "./once.ts";
 import { unparsed } from "./schemas.ts";
 import { withoutSecrets } from "./secrets.ts";
@@ -16,8 +16,8 @@ const MAX_NAMESPACE_LISTS = 32;
 export interface Children<Entry extends Name> {
   readonly kind: Kind;
   /** Default: any. */
-  readonly namespaces?: ReadonlySet<string>;
-  readonly selector?: Selector;
+  readonly namespaces?: ReadonlySet<string> | undefined;
+  readonly selector?: Selector | undefined;
   /** Other parents are read through the same reader, so a list of the whole kind is worth keeping for them. */
   readonly sharesList?: boolean;
   /** Children that have probably changed, though no message has said so yet. */
@@ -25,16 +25,14 @@ export interface Children<Entry extends Name> {
   /** The fields of an entry that are copied into status, and may hold the values of Secrets. */
   readonly copied: readonly (keyof Entry & string)[];
   /** Plain JSON. */
-  entryOf(child: KubeObject): Entry;
-  /** What to keep of a child for its other parents, whose passes follow soon. `entryOf` must take it too. */
-  standInFor?(child: KubeObject): KubeObject;
+  reduce(child: KubeObject): Entry;
 }
 
 /** The entries that concealed ones were made from, for as long as this process holds them. */
 const originals = new WeakMap<Name, Name>();
 
-function concealedEntry<Entry extends Name>({ entryOf, copied }: Children<Entry>, child: KubeObject): Entry {
-  const entry = entryOf(child);
+function concealedEntry<Entry extends Name>({ reduce, copied }: Children<Entry>, child: KubeObject): Entry {
+  const entry = reduce(child);
   let concealed = entry;
   for (const field of copied) {
     const value = entry[field];
@@ -44,14 +42,6 @@ function concealedEntry<Entry extends Name>({ entryOf, copied }: Children<Entry>
   }
   if (concealed !== entry) originals.set(concealed, entry);
   return concealed;
-}
-
-function offer(
-  { recent, changed }: Reader,
-  { standInFor }: Pick<Children<Name>, "standInFor">,
-  child: KubeObject,
-): void {
-  if (standInFor && changed.length > 0) recent?.keep(standInFor(child));
 }
 
 export function readEach<T, Result>(items: readonly T[], read: (item: T) => Promise<Result>): Promise<Result[]> {
@@ -77,7 +67,6 @@ export async function listChildren<Entry extends Name>(
   const visit = ({ raw }: { raw: KubeObject }): void => {
     if (namespaces && !namespaces.has(raw.metadata.namespace ?? "")) return;
     entries.push(concealedEntry(children, raw));
-    offer(reader, children, raw);
   };
   const lists = isWide ? [undefined] : [...namespaces];
   const versions = await readEach(lists, (namespace) =>
@@ -103,30 +92,19 @@ function readingOf<Entry extends Name>(
   return { name: { namespace, name }, entry, version: child?.metadata.resourceVersion ?? "" };
 }
 
-/** The child as a change has left it, if another pass has read or written that. */
-export function recallChild<Entry extends Name>(
-  reader: Reader,
-  children: Children<Entry>,
-  change: Change,
-): Reading<Entry> | undefined {
-  const child = reader.recent?.find(change);
-  return child && readingOf(children, change, child);
-}
-
+/** `versions` holds, by path, the resourceVersion at which a child may come from the cache. */
 export function getChildren<Entry extends Name>(
   reader: Reader,
   children: Children<Entry>,
   names: readonly Name[],
+  versions?: ReadonlyMap<string, string>,
 ): Promise<Reading<Entry>[]> {
   const { kind, namespaces } = children;
   return readEach(names, async ({ namespace, name }) => {
     const isInScope = !namespaces || namespaces.has(namespace ?? "");
-    const child = isInScope
-      ? (await reader.get(kind, unparsed, { namespace, name }, { shared: true }))?.raw
-      : undefined;
-    const reading = readingOf(children, { namespace, name }, child);
-    if (child && reading.entry) offer(reader, children, child);
-    return reading;
+    const notOlderThan = versions?.get(pathOf({ namespace, name })) ?? PASS_START;
+    const child = isInScope ? await reader.get(kind, unparsed, { namespace, name }, { notOlderThan }) : undefined;
+    return readingOf(children, { namespace, name }, child?.raw);
   });
 }
 

@@ -29,8 +29,6 @@ export interface Reported extends Name, Report, Pick<Deployment, "cluster" | "co
 
 export type DeploymentEntry = Deployment & Reported;
 
-const deploymentEntries = new WeakMap<KubeObject, DeploymentEntry>();
-
 export const deploymentEntry: (raw: KubeObject) => DeploymentEntry = oncePerObject((raw) => {
   const object = parseObject(schemas.leanDeployment, raw);
   const { name, labels } = object.metadata;
@@ -44,19 +42,7 @@ export const deploymentEntry: (raw: KubeObject) => DeploymentEntry = oncePerObje
   const revision = deployment.staged.isOld ? "" : labelled;
   const report = reportOf(object, deployment, raw);
   return Object.assign(deployment, report, sharedWithSiblings(bundlePath, deployment), { bundlePath, revision });
-}, deploymentEntries);
-
-/** A fraction of a BundleDeployment's size, yet enough for a selector and for the three entries that are made of it. */
-export function deploymentStandIn(raw: KubeObject): KubeObject {
-  const { namespace, name, resourceVersion, labels } = raw.metadata;
-  const standIn = {
-    apiVersion: raw.apiVersion,
-    kind: raw.kind,
-    metadata: { namespace, name, resourceVersion, labels },
-  } as KubeObject;
-  deploymentEntries.set(standIn, deploymentEntry(raw));
-  return standIn;
-}
+});
 
 export function reportedEntry(raw: KubeObject): Reported {
   const { namespace, name, cluster, counts, bundlePath, revision, trouble, since, reported } = deploymentEntry(raw);

@@ -1,43 +1,40 @@
-// Who each parent's children are.
-import { keyOf, type Name, pathOf, type Ref, refTo } from "../../core/objects.ts";
+// Reads each parent's children, as links.ts declares them.
+import { type KubeObject, keyOf, type Name, pathOf, type Ref, refTo } from "../../core/objects.ts";
 import type { Checkpoint } from "../../core/plan.ts";
-import type { Selector } from "../../core/selector.ts";
-import type { Reader } from "../../core/system.ts";
+import type { Reader } from "../../core/reader.ts";
 import { groupBy } from "../../core/values.ts";
+import type { Children } from "./children.ts";
 import type { ClusterDeployment } from "./cluster.ts";
-import {
-  type BundleEntry,
-  bundleEntry,
-  type ClusterEntry,
-  clusterDeploymentEntry,
-  type DeploymentEntry,
-  deploymentEntry,
-  deploymentStandIn,
-  memberEntry,
-  type Reported,
-  reportedEntry,
-} from "./entries.ts";
+import type { BundleEntry, ClusterEntry, DeploymentEntry, Reported } from "./entries.ts";
 import type { Member } from "./group.ts";
-import { BUNDLE, BUNDLE_DEPLOYMENT, CLUSTER, GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
+import { BUNDLE_DEPLOYMENT, GIT_REPO, HELM_OP } from "./kinds.ts";
 import { type Ledger, readLedger } from "./ledger.ts";
+import { CLUSTER_DEPLOYMENTS, type Ledgered, MEMBER_DEPLOYMENTS, MEMBERS } from "./links.ts";
 import { readNamed } from "./named.ts";
 
 const DETAILS = ["message", "modifiedStatus", "nonReadyStatus"] as const;
 
-/** Selects, in any namespace, the BundleDeployments that name `parent` in `label`. */
-export function deploymentSelector(label: string, { namespace = "", name }: Name): Selector {
-  return { matchLabels: { [label]: name, [LABELS.bundleNamespace]: namespace } };
+/** Where one parent's children are, by their link. */
+function childrenOf<Entry extends Name>(
+  { kind, link, reduce }: Ledgered<Entry>,
+  parent: KubeObject,
+): Omit<Children<Entry>, "copied"> {
+  const query = link.query?.(parent);
+  if (!query) return { kind, reduce, namespaces: new Set() };
+  return {
+    kind,
+    reduce,
+    selector: query.selector,
+    namespaces: query.namespace ? new Set([query.namespace]) : undefined,
+  };
 }
 
-export function deploymentsOf(reader: Reader, label: string, parent: Name): Promise<Ledger<DeploymentEntry>> {
-  const selector = deploymentSelector(label, parent);
-  return readLedger(reader, {
-    kind: BUNDLE_DEPLOYMENT,
-    standInFor: deploymentStandIn,
-    selector,
-    entryOf: deploymentEntry,
-    copied: DETAILS,
-  });
+export function deploymentsOf(
+  reader: Reader,
+  child: Ledgered<DeploymentEntry>,
+  parent: KubeObject,
+): Promise<Ledger<DeploymentEntry>> {
+  return readLedger(reader, { ...childrenOf(child, parent), copied: DETAILS });
 }
 
 function changedAmong<T extends Name>(reader: Reader, deployments: readonly T[]): T[] {
@@ -46,62 +43,36 @@ function changedAmong<T extends Name>(reader: Reader, deployments: readonly T[])
   return deployments.filter((deployment) => namespaces.has(deployment.namespace) && paths.has(pathOf(deployment)));
 }
 
-/** The Bundles that name `source` in `label`. */
 export function bundlesOf(
   reader: Reader,
-  label: string,
-  { namespace = "", name }: Name,
+  child: Ledgered<BundleEntry>,
+  source: KubeObject,
   deployments: readonly DeploymentEntry[] = [],
 ): Promise<Ledger<BundleEntry>> {
   // The Bundle of a changed deployment is being written about now. Catching that saves a second write of the GitRepo.
   const suspects = changedAmong(reader, deployments).flatMap(({ bundle }) =>
-    bundle ? { namespace, name: bundle } : [],
+    bundle ? { namespace: source.metadata.namespace, name: bundle } : [],
   );
-  return readLedger(reader, {
-    suspects,
-    kind: BUNDLE,
-    namespaces: new Set([namespace]),
-    selector: { matchLabels: { [label]: name } },
-    entryOf: bundleEntry,
-    copied: ["unready"],
-  });
+  return readLedger(reader, { ...childrenOf(child, source), suspects, copied: ["unready"] });
 }
 
-export function deploymentsIn(reader: Reader, namespace: string): Promise<Ledger<ClusterDeployment & Reported>> {
-  const namespaces = new Set(namespace ? [namespace] : []);
-  return readLedger(reader, {
-    kind: BUNDLE_DEPLOYMENT,
-    standInFor: deploymentStandIn,
-    namespaces,
-    entryOf: clusterDeploymentEntry,
-    copied: DETAILS,
-  });
+export function deploymentsIn(reader: Reader, cluster: KubeObject): Promise<Ledger<ClusterDeployment & Reported>> {
+  return readLedger(reader, { ...childrenOf(CLUSTER_DEPLOYMENTS, cluster), copied: DETAILS });
 }
 
-export function membersOf(
-  reader: Reader,
-  namespace: string,
-  selector: Selector,
-): Promise<Ledger<Member & ClusterEntry>> {
-  const namespaces = new Set([namespace]);
-  return readLedger(reader, { kind: CLUSTER, namespaces, selector, entryOf: memberEntry, copied: ["summary"] });
+export function membersOf(reader: Reader, group: KubeObject): Promise<Ledger<Member & ClusterEntry>> {
+  return readLedger(reader, { ...childrenOf(MEMBERS, group), copied: ["summary"] });
 }
 
-/** A group's status sums up its members' stored status, which may lag. Its verdict goes by their deployments. */
+/** One ledger holds the deployments of all members. */
 export function deploymentsOfMembers(
   reader: Reader,
   members: readonly ClusterEntry[],
   sharesList: boolean,
 ): Promise<Ledger<Reported>> {
+  const { kind, reduce } = MEMBER_DEPLOYMENTS;
   const namespaces = new Set(members.map(({ deploymentNamespace }) => deploymentNamespace).filter(Boolean));
-  return readLedger(reader, {
-    kind: BUNDLE_DEPLOYMENT,
-    standInFor: deploymentStandIn,
-    namespaces,
-    sharesList,
-    entryOf: reportedEntry,
-    copied: [],
-  });
+  return readLedger(reader, { kind, reduce, namespaces, sharesList, copied: [] });
 }
 
 export interface Owners {
@@ -116,9 +87,6 @@ export async function findOwners(reader: Reader, deployments: readonly ClusterDe
   const owners = new Map(deployments.flatMap(({ owner }) => (owner ? [[keyOf(owner), owner]] : [])));
   const known = new Map(Object.entries(reader.checkpoint?.owners ?? {}));
   for (const change of reader.changed) known.delete(keyOf(change));
-  // An owner that came before the watcher knew of its deployment here has woken nobody.
-  for (const { owner } of changedAmong(reader, deployments))
-    if (owner && known.get(keyOf(owner)) === false) known.delete(keyOf(owner));
 
   const unknown = [...owners].filter(([key]) => !known.has(key)).map(([, owner]) => owner);
   for (const kind of [GIT_REPO, HELM_OP]) {

@@ -1,17 +1,9 @@
 // A parent's record of what it needs from each child, kept as its checkpoint, so that one change costs one read.
-import { isNewer, type Name, newerVersion, pathOf } from "../../core/objects.ts";
-import type { Checkpoint, Plan } from "../../core/plan.ts";
-import type { Change, Reader } from "../../core/system.ts";
+import { groupKindOf, isNewer, type Name, newerVersion, pathOf } from "../../core/objects.ts";
+import type { Checkpoint, Remembered } from "../../core/plan.ts";
+import type { Change, Reader } from "../../core/reader.ts";
 import { groupBy, upsert } from "../../core/values.ts";
-import {
-  type Children,
-  getChildren,
-  ITEMS_PER_GET,
-  listChildren,
-  type Reading,
-  recallChild,
-  revealed,
-} from "./children.ts";
+import { type Children, getChildren, ITEMS_PER_GET, listChildren, type Reading, revealed } from "./children.ts";
 import { digestOf } from "./digest.ts";
 import { ENTRIES_PER_PAGE, pack, packAll, pageOf, unpack } from "./ledger-pages.ts";
 import { oncePerReader } from "./once.ts";
@@ -20,9 +12,6 @@ import { oncePerReader } from "./once.ts";
 const FORMAT = 3;
 /** The server tries a selector on every object of the kind, which costs as much as a few GETs. */
 const GETS_PER_SELECTOR = 3;
-
-/** Something that a pass hands to the next. */
-export type Remembered = Pick<Plan, "checkpoint" | "covers">;
 
 export interface Ledger<Entry> extends Remembered {
   /** In no particular order, and without the values of Secrets. */
@@ -35,13 +24,16 @@ interface Head {
   /** A ledger of other children, or in another format, is none. */
   readonly scope: string;
   readonly pages: number;
+}
+
+interface Versions {
   /** Every change up to this resourceVersion is included. */
   readonly listed: string;
   /** The newest resourceVersion seen. An older list could undo an entry. */
   readonly seen: string;
 }
 
-interface Contents<Entry> extends Pick<Head, "listed" | "seen"> {
+interface Contents<Entry> extends Versions {
   readonly entries: readonly Entry[];
   pages(): readonly unknown[];
 }
@@ -89,7 +81,7 @@ class ReadLedger<Entry extends Name> implements Ledger<Entry> {
     private readonly contents: Contents<Entry>,
   ) {
     this.entries = contents.entries;
-    this.covers = contents.listed ? { [children.kind.kind]: contents.listed } : {};
+    this.covers = contents.listed ? { [groupKindOf(children.kind)]: contents.listed } : {};
   }
 
   forStatus(quotedOf: (entries: readonly Entry[]) => readonly Entry[]): Promise<readonly Entry[]> {
@@ -101,15 +93,11 @@ class ReadLedger<Entry extends Name> implements Ledger<Entry> {
     const { kind } = this.children.kind;
     const { listed, seen, pages } = this.contents;
     const packed = pages().map((page, index) => [`${kind}/${index}`, page]);
-    const head: Head = { scope: this.scope, pages: packed.length, listed, seen };
-    this.#checkpoint = Object.fromEntries([[kind, head], ...packed]) as Checkpoint;
+    const head: Head = { scope: this.scope, pages: packed.length };
+    const versions = { [`${kind}/listed`]: listed, [`${kind}/seen`]: seen };
+    this.#checkpoint = { [kind]: head, ...versions, ...Object.fromEntries(packed) } as Checkpoint;
     return this.#checkpoint;
   }
-}
-
-export function pageHasOnlyAged(before: unknown, after: unknown): boolean {
-  const [a, b] = [before, after] as [Partial<Head>, Partial<Head>];
-  return a.scope !== undefined && a.scope === b.scope && a.pages === b.pages && !isNewer(a.seen ?? "", b.seen ?? "");
 }
 
 function scopeOf({ namespaces = new Set(), selector }: Pick<Children<Name>, "namespaces" | "selector">): string {
@@ -129,45 +117,42 @@ async function readContents<Entry extends Name>(
   scope: string,
 ): Promise<Contents<Entry>> {
   const { kind } = children.kind;
-  const head = reader.checkpoint?.[kind] as Head | undefined;
-  if (head?.scope !== scope) return listAll(reader, children, undefined);
+  const { checkpoint = {} } = reader;
+  const stored = checkpoint[kind] as Head | undefined;
+  if (stored?.scope !== scope) return listAll(reader, children, undefined);
+  const head = { ...stored, listed: String(checkpoint[`${kind}/listed`]), seen: String(checkpoint[`${kind}/seen`]) };
 
   const changes = reader.changed.filter(
     (change) => change.kind === kind && isNewer(change.resourceVersion, head.listed),
   );
   const seen = changes.map((change) => change.resourceVersion).reduce(newerVersion, head.seen);
-  const pages = Array.from({ length: head.pages }, (_, index) => reader.checkpoint?.[`${kind}/${index}`]);
+  const pages = Array.from({ length: head.pages }, (_, index) => checkpoint[`${kind}/${index}`]);
   const size = pages.reduce((sum: number, page) => sum + unpack(page).length, 0);
   const isOutgrown = size > 2 * head.pages * ENTRIES_PER_PAGE;
-  const recalled = recall(reader, children, changes, head, pages);
-  const unread = [...changes, ...(children.suspects ?? [])].filter((name) => !recalled.has(pathOf(name)));
-  const names = [...new Map(unread.map((name) => [pathOf(name), name])).values()];
+  const names = [...new Map([...changes, ...(children.suspects ?? [])].map((name) => [pathOf(name), name])).values()];
   if (isOutgrown || names.length > listCost(children, size)) return listAll(reader, children, seen);
-  const read = await getChildren(reader, children, names);
-  return updated([...recalled.values(), ...read], { ...head, seen }, pages);
+  const read = await getChildren(reader, children, names, cachedVersions(changes, head, pages));
+  return updated(read, { ...head, seen }, pages);
 }
 
 /**
- * By path, the changed children that need no read. Such a copy may be outdated, so it must not undo anything: it has
- * to be newer than all that the ledger has seen, and of a child that the ledger has not found gone.
+ * By path, the version at which a changed child may come from the cache. Such a copy may be outdated, so it must not
+ * undo anything: it has to be newer than all that the ledger has seen, and of a child that the ledger has not found gone.
  */
-function recall<Entry extends Name>(
-  reader: Reader,
-  children: Children<Entry>,
+function cachedVersions(
   changes: readonly Change[],
-  head: Head,
+  head: Head & Versions,
   pages: readonly unknown[],
-): Map<string, Reading<Entry>> {
-  const recalled = new Map<string, Reading<Entry>>();
+): Map<string, string> {
+  const versions = new Map<string, string>();
   const held = new Map<number, Set<string>>();
-  for (const [path, own] of groupBy(reader.recent ? changes : [], pathOf)) {
+  for (const [path, own] of groupBy(changes, pathOf)) {
     const latest = own.reduce((a, b) => (isNewer(a.resourceVersion, b.resourceVersion) ? a : b));
-    const reading = isNewer(latest.resourceVersion, head.seen) && recallChild(reader, children, latest);
-    if (!reading) continue;
     const page = pageOf(latest, head.pages);
-    if (upsert(held, page, () => new Set(unpack(pages[page]).map(pathOf))).has(path)) recalled.set(path, reading);
+    const isHeld = upsert(held, page, () => new Set(unpack(pages[page]).map(pathOf))).has(path);
+    if (isNewer(latest.resourceVersion, head.seen) && isHeld) versions.set(path, latest.resourceVersion);
   }
-  return recalled;
+  return versions;
 }
 
 async function listAll<Entry extends Name>(
@@ -183,7 +168,7 @@ async function listAll<Entry extends Name>(
 
 function updated<Entry extends Name>(
   read: readonly Reading<Entry>[],
-  head: Head,
+  head: Head & Versions,
   pages: readonly unknown[],
 ): Contents<Entry> {
   const byPage = groupBy(read, ({ name }) => pageOf(name, head.pages));

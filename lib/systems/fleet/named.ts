@@ -1,7 +1,7 @@
 // Reads some objects of a namespace by name: with one list, unless the namespace is known to hold far more than those.
 import { LRUCache } from "lru-cache";
 import type { Kind, KubeObject } from "../../core/objects.ts";
-import type { Query, Reader } from "../../core/system.ts";
+import { PASS_START, type Query, type Reader } from "../../core/reader.ts";
 import { ITEMS_PER_GET, readEach } from "./children.ts";
 import { unparsed } from "./schemas.ts";
 
@@ -23,16 +23,11 @@ export async function readNamed(
   const key = `${kind.kind} ${namespace}`;
   const size = sizes.get(key) ?? 0;
   if (names.size <= Math.max(maxGets, size < MANY ? 0 : size / ITEMS_PER_GET)) {
-    const options = { metadataOnly, optional: true, shared: true };
+    const options = { metadataOnly, optional: true, notOlderThan: PASS_START };
     const found = await readEach([...names], (name) => reader.get(kind, unparsed, { namespace, name }, options));
     return found.flatMap((object) => object?.raw ?? []);
   }
-  const found: KubeObject[] = [];
-  let listed = 0;
-  await reader.scan(kind, unparsed, { ...query, optional: true, heavy: true }, ({ raw }) => {
-    listed++;
-    if (names.has(raw.metadata.name)) found.push(raw);
-  });
-  sizes.set(key, listed);
-  return found;
+  const all = await reader.list(kind, unparsed, { ...query, optional: true, heavy: true, notOlderThan: PASS_START });
+  sizes.set(key, all.length);
+  return all.map(({ raw }) => raw).filter(({ metadata }) => names.has(metadata.name));
 }

@@ -6,10 +6,8 @@ import { upsert } from "../../core/values.ts";
 import { unparsed } from "./schemas.ts";
 
 /** Objects are never changed in place, so one that several parents read is reduced once. */
-export function oncePerObject<T>(
-  reduce: (raw: KubeObject) => T,
-  known = new WeakMap<KubeObject, T>(),
-): (raw: KubeObject) => T {
+export function oncePerObject<T>(reduce: (raw: KubeObject) => T): (raw: KubeObject) => T {
+  const known = new WeakMap<KubeObject, T>();
   return (raw) => {
     let entry = known.get(raw);
     if (entry === undefined) {

@@ -3,15 +3,16 @@
 import { type Kind, type KubeObject, pathOf } from "../../core/objects.ts";
 import type { Plan, Update } from "../../core/plan.ts";
 import { selectorProblem } from "../../core/selector.ts";
-import { type Reconciler, reconciler } from "../../core/system.ts";
+import { type ReconcilerRules, reconciler } from "../../core/system.ts";
 import { sortBy } from "../../core/values.ts";
 import { countedWith, lagsOf, rolloutOf } from "./behind.ts";
 import { bundleStatus, byCluster, fleetFailure, hasOwnPartitions, resourceKey } from "./bundle.ts";
 import { clusterStatus } from "./cluster.ts";
 import { bundlesOf, deploymentsIn, deploymentsOf, findOwners, membersOf } from "./gather.ts";
 import { groupStatus, quotedMembers } from "./group.ts";
-import { BUNDLE, BUNDLE_DEPLOYMENT, CLUSTER, CLUSTER_GROUP, GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
-import { pageHasOnlyAged, remembering } from "./ledger.ts";
+import { BUNDLE, CLUSTER, CLUSTER_GROUP, GIT_REPO, HELM_OP } from "./kinds.ts";
+import { remembering } from "./ledger.ts";
+import { BUNDLE_DEPLOYMENTS, OF_GIT_REPO, OF_HELM_OP } from "./links.ts";
 import { readTargets, TARGETS_UNREADABLE } from "./read-targets.ts";
 import * as schemas from "./schemas.ts";
 import { gitRepoStatus, helmOpStatus, quotedBundles, quotedDeployments, type SourceRollup } from "./source.ts";
@@ -19,7 +20,6 @@ import { countOf, listedOf, type Rollup, readyRatio, unreadyStates } from "./sum
 import { targetingOf } from "./targeting.ts";
 
 const LEFT_ALONE: Plan = { leftAlone: true };
-const ROLLUP = { ignoresEcho: true, optimistic: true, pageHasOnlyAged } as const;
 
 function update(
   part: string,
@@ -41,16 +41,14 @@ function update(
   };
 }
 
-export const bundles: Reconciler = reconciler({
-  kind: BUNDLE,
+export const bundles: ReconcilerRules = reconciler({
   schema: schemas.bundle,
-  ...ROLLUP,
-  getsChanged: [BUNDLE_DEPLOYMENT],
+  ignoresEcho: true,
   async gather(bundle, reader) {
     if (bundle.metadata.deletionTimestamp || fleetFailure(bundle) !== undefined) return { bundle };
     const targeting = hasOwnPartitions(bundle) ? targetingOf(bundle.raw) : null;
     const targets = await readTargets(reader, [{ targeting }]);
-    const ledger = await deploymentsOf(reader, LABELS.bundle, bundle.metadata);
+    const ledger = await deploymentsOf(reader, BUNDLE_DEPLOYMENTS, bundle.raw);
     const targeted = targets.of(targeting);
     const lags = lagsOf(rolloutOf(bundle), ledger.entries, targeted ?? undefined);
     const deployments = await ledger.forStatus((entries) => {
@@ -79,15 +77,13 @@ export const bundles: Reconciler = reconciler({
   },
 });
 
-export const gitRepos: Reconciler = reconciler({
-  kind: GIT_REPO,
+export const gitRepos: ReconcilerRules = reconciler({
   schema: schemas.gitRepo,
-  ...ROLLUP,
-  getsChanged: [BUNDLE_DEPLOYMENT],
+  ignoresEcho: true,
   async gather(repo, reader) {
     if (repo.metadata.deletionTimestamp || !repo.spec.repo) return undefined;
-    const deployments = await deploymentsOf(reader, LABELS.gitRepo, repo.metadata);
-    const bundles = await bundlesOf(reader, LABELS.gitRepo, repo.metadata, deployments.entries);
+    const deployments = await deploymentsOf(reader, OF_GIT_REPO.deployments, repo.raw);
+    const bundles = await bundlesOf(reader, OF_GIT_REPO.bundles, repo.raw, deployments.entries);
     return {
       repo,
       ledgers: [deployments, bundles],
@@ -103,14 +99,12 @@ export const gitRepos: Reconciler = reconciler({
   },
 });
 
-export const helmOps: Reconciler = reconciler({
-  kind: HELM_OP,
+export const helmOps: ReconcilerRules = reconciler({
   schema: schemas.conditioned,
-  ...ROLLUP,
-  getsChanged: [BUNDLE_DEPLOYMENT],
+  ignoresEcho: true,
   async gather(helmOp, reader) {
     if (helmOp.metadata.deletionTimestamp) return undefined;
-    const ledger = await deploymentsOf(reader, LABELS.helmOp, helmOp.metadata);
+    const ledger = await deploymentsOf(reader, OF_HELM_OP.deployments, helmOp.raw);
     return { helmOp, ledger, deployments: await ledger.forStatus(quotedDeployments) };
   },
   decide(inputs, nowMs) {
@@ -121,14 +115,12 @@ export const helmOps: Reconciler = reconciler({
   },
 });
 
-export const clusters: Reconciler = reconciler({
-  kind: CLUSTER,
+export const clusters: ReconcilerRules = reconciler({
   schema: schemas.cluster,
-  ...ROLLUP,
-  getsChanged: [BUNDLE_DEPLOYMENT],
+  ignoresEcho: true,
   async gather(cluster, reader) {
     if (cluster.metadata.deletionTimestamp || !cluster.status.namespace) return undefined;
-    const ledger = await deploymentsIn(reader, cluster.status.namespace);
+    const ledger = await deploymentsIn(reader, cluster.raw);
     const deployments = await ledger.forStatus((entries) => listedOf(sortBy(entries, ({ name }) => name)));
     return { cluster, ledger, deployments, owners: await findOwners(reader, deployments) };
   },
@@ -142,15 +134,13 @@ export const clusters: Reconciler = reconciler({
   },
 });
 
-export const clusterGroups: Reconciler = reconciler({
-  kind: CLUSTER_GROUP,
+export const clusterGroups: ReconcilerRules = reconciler({
   schema: schemas.clusterGroup,
-  ...ROLLUP,
-  getsChanged: [CLUSTER],
+  ignoresEcho: true,
   async gather(group, reader) {
     const { selector } = group.spec;
     const problem = selector && selectorProblem(selector);
-    const ledger = selector && !problem ? await membersOf(reader, group.metadata.namespace, selector) : undefined;
+    const ledger = selector && !problem ? await membersOf(reader, group.raw) : undefined;
     return { group, problem, ledger, members: (await ledger?.forStatus(quotedMembers)) ?? [] };
   },
   decide({ group, problem, ledger, members }, nowMs) {

@@ -1,23 +1,23 @@
 import type { Collection } from "../../core/archive.ts";
 import { InvalidObject, messageOf } from "../../core/errors.ts";
+import { readChildren } from "../../core/links.ts";
 import type { KubeObject } from "../../core/objects.ts";
 import type { Plan, Step, Update } from "../../core/plan.ts";
 import { parseObject, type Seen } from "../../core/schema.ts";
-import { type ObjectReader, type Reconciler, reconciler } from "../../core/system.ts";
+import { type ObjectReader, type ReconcilerRules, reconciler } from "../../core/system.ts";
 import { omitEmpty, timestamp } from "../../core/values.ts";
 import { archiveSteps, collectionOf, historiesIn, identityOf } from "./archive.ts";
 import {
-  COMPONENT,
   CONTROL_PLANE,
   type Component,
   type ControlPlane,
-  clusterOf,
   component,
   controlPlane,
   type HistoryEntry,
   imageOf,
   type Release,
 } from "./kinds.ts";
+import { COMPONENTS } from "./links.ts";
 import { prune } from "./prune.ts";
 import { desiredRelease, type Lookup, lookUpFor, type ReleaseSources, unresolved } from "./release.ts";
 import { completed, holdouts, started } from "./transitions.ts";
@@ -32,8 +32,8 @@ interface Inputs {
   readonly components: readonly Component[] | Error;
 }
 
-export function listComponents({ metadata }: ControlPlane, reader: ObjectReader): Promise<Component[]> {
-  return reader.list(COMPONENT, component, { namespace: metadata.namespace });
+export function listComponents({ raw }: Seen<ControlPlane>, reader: ObjectReader): Promise<Component[]> {
+  return readChildren(reader, COMPONENTS, raw, component);
 }
 
 /** The stored history, or after a backup restore, which drops status, the archived one. */
@@ -90,11 +90,9 @@ function decide(inputs: Inputs, nowMs: number): Plan {
   };
 }
 
-export function controlPlaneReconciler(sources: ReleaseSources): Reconciler {
+export function controlPlaneReconciler(sources: ReleaseSources): ReconcilerRules {
   return reconciler({
-    kind: CONTROL_PLANE,
     schema: controlPlane,
-    home: ({ metadata }) => clusterOf(metadata).namespace,
     async gather(target, reader): Promise<Inputs> {
       const archive = await reader.archived(collectionOf(identityOf(target)));
       if (target.metadata.deletionTimestamp) return { target, archive, lookup: {}, components: [] };

@@ -1,18 +1,20 @@
 import * as z from "zod";
+import { readChildren } from "../../core/links.ts";
 import type { Plan } from "../../core/plan.ts";
 import { metadata } from "../../core/schema.ts";
 import { reconciler } from "../../core/system.ts";
 import { isFields } from "../../core/values.ts";
 import { PART } from "./control-plane.ts";
-import { CONTROL_PLANE, controlPlane, controlPlaneOf, HOSTED_CLUSTER } from "./kinds.ts";
+import { controlPlane, HOSTED_CLUSTER } from "./kinds.ts";
+import { PLANE } from "./links.ts";
 
 /** Mirrors the control plane's field on its HostedCluster, which keeps the last copy once the control plane is gone. */
 export const copyReconciler = reconciler({
-  kind: HOSTED_CLUSTER,
   schema: z.object({ metadata }),
   ignoresEcho: true,
   async gather(target, reader) {
-    return { target, source: await reader.get(CONTROL_PLANE, controlPlane, controlPlaneOf(target.metadata)) };
+    const [source] = await readChildren(reader, PLANE, target.raw, controlPlane);
+    return { target, source };
   },
   decide({ target, source }): Plan {
     if (!source || target.metadata.deletionTimestamp) return { leftAlone: true };

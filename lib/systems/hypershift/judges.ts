@@ -1,7 +1,8 @@
-import { isInView, type Judge, judge, type Need } from "../../core/judge.ts";
+import { isInView, type JudgeRules, judge } from "../../core/judge.ts";
+import { readChildren } from "../../core/links.ts";
 import { withObjections } from "../../core/objections.ts";
-import { type KubeObject, keyOf, pathOf, refTo } from "../../core/objects.ts";
-import { type Condition, findCondition, type Metadata, parseObject, type Seen } from "../../core/schema.ts";
+import { keyOf, pathOf, refTo } from "../../core/objects.ts";
+import { type Condition, findCondition, type Metadata, type Seen } from "../../core/schema.ts";
 import type { Reader } from "../../core/system.ts";
 import { type Cause, DELETING, plainVerdict, type Verdict } from "../../core/verdict.ts";
 import { collectionOf, identityOf } from "./archive.ts";
@@ -10,8 +11,6 @@ import { historyOf, listComponents } from "./control-plane.ts";
 import { failedRecovery } from "./etcd.ts";
 import {
   type ClusterVersion,
-  COMPONENT,
-  CONTROL_PLANE,
   type ControlPlane,
   clusterOf,
   controlPlane,
@@ -20,32 +19,12 @@ import {
   type HostedCluster,
   hostedCluster,
   imageOf,
-  type Reports,
-  reports,
 } from "./kinds.ts";
+import { PLANE, reportsOf } from "./links.ts";
 import { currentRelease, lookUpFor, type ReleaseSources } from "./release.ts";
 import { type Upgrade, upgradeVerdict } from "./verdict.ts";
 
 type SeenUpgrade = Upgrade & { readonly plane: Seen<ControlPlane> };
-
-function reportsOf({ raw }: { readonly raw: KubeObject }): Reports["status"] {
-  return parseObject(reports, raw).status;
-}
-
-/** Only components complete an entry. A release that has none leaves its entry Partial. */
-const COMPONENTS: Need<HostedCluster | ControlPlane> = {
-  kind: COMPONENT,
-  isExpected: (target) => reportsOf(target).controlPlaneVersion.history.some(({ state }) => state === "Completed"),
-};
-
-const PLANE: Need<HostedCluster> = {
-  kind: CONTROL_PLANE,
-  isExpected(target) {
-    const { controlPlaneVersion, version, conditions } = reportsOf(target);
-    const isAvailable = findCondition(conditions, "Available")?.status === "True";
-    return isAvailable || controlPlaneVersion.history.length + version.history.length > 0;
-  },
-};
 
 async function gatherUpgrade(sources: ReleaseSources, plane: Seen<ControlPlane>, reader: Reader): Promise<SeenUpgrade> {
   const isStored = plane.status.controlPlaneVersion.history.length > 0;
@@ -130,15 +109,13 @@ function planeVerdict(upgrade: SeenUpgrade, nowMs: number): Verdict {
 }
 
 /** Ready once the release in the spec is complete on the control plane, and no condition tells of a fault. */
-export function hostedJudges(sources: ReleaseSources): Judge[] {
-  return [
-    judge({
-      kind: HOSTED_CLUSTER,
+export function hostedJudges(sources: ReleaseSources): Record<"cluster" | "plane", JudgeRules> {
+  return {
+    cluster: judge({
       schema: hostedCluster,
-      needs: [PLANE, COMPONENTS],
       failsOnEvidence: true,
       async gather(cluster, reader): Promise<Hosted> {
-        const plane = await reader.get(CONTROL_PLANE, controlPlane, controlPlaneOf(cluster.metadata));
+        const [plane] = await readChildren(reader, PLANE, cluster.raw, controlPlane);
         const upgrade = plane && (await gatherUpgrade(sources, plane, reader));
         const { conditions } = reportsOf(cluster);
         const etcdFaults = upgrade
@@ -149,10 +126,8 @@ export function hostedJudges(sources: ReleaseSources): Judge[] {
       verdict: (hosted, viewpoint) =>
         isInView(viewpoint, pathOf(hosted.cluster.metadata)) ? clusterVerdict(hosted, viewpoint.nowMs) : undefined,
     }),
-    judge<ControlPlane, SeenUpgrade>({
-      kind: CONTROL_PLANE,
+    plane: judge<ControlPlane, SeenUpgrade>({
       schema: controlPlane,
-      needs: [COMPONENTS],
       failsOnEvidence: true,
       gather: (plane, reader) => gatherUpgrade(sources, plane, reader),
       verdict(upgrade, viewpoint) {
@@ -161,5 +136,5 @@ export function hostedJudges(sources: ReleaseSources): Judge[] {
         return { ...planeVerdict(upgrade, viewpoint.nowMs), explainedBy: [keyOf(refTo(HOSTED_CLUSTER, cluster))] };
       },
     }),
-  ];
+  };
 }

@@ -1,9 +1,9 @@
 // Duplicate Works for one envelope. Each Work is a target, and a pass deletes only its own, so passes never collide.
 
-import { type KubeObject, refTo } from "../../core/objects.ts";
+import type { KubeObject } from "../../core/objects.ts";
 import type { Plan } from "../../core/plan.ts";
 import { metadataOnly } from "../../core/schema.ts";
-import { type ObjectReader, type Part, reconciler, type Watch } from "../../core/system.ts";
+import { declareKind, type ObjectReader, type Part, reconciler } from "../../core/system.ts";
 import { compareText } from "../../core/values.ts";
 import { KEY, WORK } from "./kinds.ts";
 import { REPAIR_OWNERSHIP } from "./owned.ts";
@@ -51,29 +51,21 @@ function decide({ work, group }: Inputs): Plan {
   };
 }
 
-/** A Work concerns its siblings only when it joins or leaves their envelope. */
-const watch: Watch<string> = {
+const envelopeKey = (work: KubeObject): string[] => [envelopeOf(work) ?? []].flat();
+
+const works = declareKind({
   kind: WORK,
   selector: { matchExpressions: REQUIRED.map((key) => ({ key, operator: "Exists" })) },
-  remember: envelopeOf,
-  lookupKey: (envelope) => envelope,
-  route({ type, object, previous }, index) {
-    const envelope = envelopeOf(object);
-    if (type === "MODIFIED" && envelope === previous) return [];
-    return [...new Set([envelope, previous])].flatMap((key) => {
-      const works = key ? [...index.find(watch, key)] : [];
-      return works.length > 1 ? works.map((work) => refTo(WORK, work)) : [];
-    });
-  },
-};
+  selects: (work) => envelopeOf(work) !== undefined,
+  // A Work concerns its siblings only when it joins or leaves their envelope.
+  children: [{ kind: WORK, link: { childKeys: envelopeKey, parentKeys: envelopeKey }, digest: envelopeKey }],
+  reconciler: reconciler({ schema: metadataOnly, gather, decide }),
+});
 
 export const envelopeRepair: Part = {
   name: PART,
   irreversible: true,
-  reconcilers: [
-    reconciler({ kind: WORK, schema: metadataOnly, selects: (work) => envelopeOf(work) !== undefined, gather, decide }),
-  ],
-  watches: [watch],
+  kinds: [works],
   ...REPAIR_OWNERSHIP,
   writes: [{ kind: WORK, verbs: ["delete"] }],
 };

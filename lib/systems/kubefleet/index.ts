@@ -1,4 +1,4 @@
-import { type Access, type Read, reconciler, type System } from "../../core/system.ts";
+import { type Access, declareKind, type Read, reconciler, type System } from "../../core/system.ts";
 import { envelopeRepair } from "./envelopes.ts";
 import { CLUSTER_SCOPE, MIRROR, SCOPES } from "./kinds.ts";
 import { MEMBER_READ } from "./members.ts";
@@ -6,36 +6,57 @@ import { PLACEMENT_OWNERSHIP, RUN_OWNERSHIP } from "./owned.ts";
 import { decidePlacement } from "./placement/decide.ts";
 import { gatherPlacement } from "./placement/gather.ts";
 import { placementJudge } from "./placement/judge.ts";
+import { placementChildren } from "./placement/links.ts";
 import { PART as PLACEMENT_STATUS } from "./placement/mirror.ts";
-import { placementWatches } from "./placement/watches.ts";
 import { releasing } from "./release/index.ts";
 import { decideRun } from "./run/decide.ts";
 import { PART as UPDATE_RUN } from "./run/draft.ts";
 import { gatherRun } from "./run/gather.ts";
 import { runJudge } from "./run/judge.ts";
+import { runChildren } from "./run/links.ts";
 import { runSchema } from "./run/schema.ts";
-import { runWatches } from "./run/watches.ts";
 import { placementSchema } from "./schemas.ts";
 import { redact } from "./secrets.ts";
 
+const runs = SCOPES.map((scope) =>
+  declareKind({
+    kind: scope.run,
+    optional: scope.namespaced,
+    children: runChildren(scope),
+    reconciler: reconciler({
+      schema: runSchema,
+      gather: (run, reader) => gatherRun(scope, run, reader),
+      decide: decideRun,
+    }),
+    judge: runJudge(scope),
+  }),
+);
+
+const placements = SCOPES.map((scope) =>
+  declareKind({
+    kind: scope.placement,
+    optional: scope.namespaced,
+    children: placementChildren(scope),
+    reconciler: reconciler({
+      schema: placementSchema,
+      ignoresEcho: true,
+      gather: (placement, reader) => gatherPlacement(scope, placement, reader),
+      decide: decidePlacement,
+    }),
+    judge: placementJudge(scope),
+  }),
+);
+
 export const updateRun: System = {
   name: "update-run",
-  judges: SCOPES.map(runJudge),
+  kinds: runs,
   releasing,
   upstream: { freeMessages: true },
   parts: [
     {
       name: UPDATE_RUN,
       irreversible: true,
-      reconcilers: SCOPES.map((scope) =>
-        reconciler({
-          kind: scope.run,
-          schema: runSchema,
-          gather: (run, reader) => gatherRun(scope, run, reader),
-          decide: decideRun,
-        }),
-      ),
-      watches: runWatches(),
+      kinds: runs,
       ...RUN_OWNERSHIP,
       reads: [
         ...SCOPES.map(({ overrideSnapshot }): Read => ({ kind: overrideSnapshot, verbs: ["list"] })),
@@ -52,21 +73,12 @@ export const updateRun: System = {
 
 export const placementStatus: System = {
   name: "placement-status",
-  judges: SCOPES.map(placementJudge),
+  kinds: placements,
   upstream: { freeMessages: true, redact },
   parts: [
     {
       name: PLACEMENT_STATUS,
-      reconcilers: SCOPES.map((scope) =>
-        reconciler({
-          kind: scope.placement,
-          schema: placementSchema,
-          ignoresEcho: true,
-          gather: (placement, reader) => gatherPlacement(scope, placement, reader),
-          decide: decidePlacement,
-        }),
-      ),
-      watches: placementWatches(),
+      kinds: placements,
       ...PLACEMENT_OWNERSHIP,
       reads: [
         MEMBER_READ,

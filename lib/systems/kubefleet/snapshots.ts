@@ -1,6 +1,7 @@
 // Resource snapshots. Their metadata says which exist; content is large, and is read only for the indexes in use.
 
 import * as z from "zod";
+import { byLabel, type LabelLink } from "../../core/links.ts";
 import { apiVersionOf, groupOf, type Kind, type OwnerReference } from "../../core/objects.ts";
 import { listOf, metadata, metadataOnly, type Seen, struct, text } from "../../core/schema.ts";
 import type { ObjectReader, Query } from "../../core/system.ts";
@@ -73,9 +74,13 @@ export interface PlacementName {
   readonly name: string;
 }
 
+/** Snapshots and bindings name their placement in a label. */
+export const OF_PLACEMENT: LabelLink = byLabel(KEY.placement);
+
 /** Selects what belongs to a placement, optionally narrowed by further labels. */
 export function childrenOf({ namespace, name }: PlacementName, labels: Record<string, string> = {}): Query {
-  return { namespace, selector: { matchLabels: { [KEY.placement]: name, ...labels } } };
+  const { selector } = OF_PLACEMENT.query({ metadata: { namespace, name } });
+  return { namespace, selector: { matchLabels: { ...selector?.matchLabels, ...labels } } };
 }
 
 export function readLatestPolicies(reader: ObjectReader, scope: Scope, of: PlacementName): Promise<PolicySnapshot[]> {

@@ -1,8 +1,9 @@
 // Finds the ReplicaSets, revisions and pods that a workload owns.
 import type * as z from "zod";
-import type { Kind, ObjectMeta } from "../../core/objects.ts";
+import type { Link } from "../../core/links.ts";
+import { type Kind, type ObjectMeta, pathOf } from "../../core/objects.ts";
+import type { Indexer, ObjectReader } from "../../core/reader.ts";
 import { type Metadata, metadata, metadataOnly, type Seen } from "../../core/schema.ts";
-import type { Indexer, ObjectReader } from "../../core/system.ts";
 import { upsert } from "../../core/values.ts";
 import {
   CONTROLLER_REVISION,
@@ -44,13 +45,29 @@ function namedAfter(owner: Pick<Owner, "kind" | "name">, labels: ObjectMeta["lab
 /** The key of an object whose owner cannot be told. Every workload asks for it, and then fails on its schema. */
 const MALFORMED = "malformed owner";
 
+export function namesakeKey(deployment: string): string {
+  return `${DEPLOYMENT.kind} ${deployment}`;
+}
+
 /** By the uid of its controller, and a pod also by the Deployment that it seems to belong to. */
 const byOwner: Indexer = ({ ownerReferences, labels }) => {
   const owners = metadata.shape.ownerReferences.safeParse(ownerReferences).data;
   if (!owners) return [MALFORMED];
   const owner = owners.find(({ controller }) => controller);
   const deployment = owner && namedAfter(owner, labels);
-  return owner ? [owner.uid, ...(deployment ? [`${DEPLOYMENT.kind} ${deployment}`] : [])] : [];
+  return owner ? [owner.uid, ...(deployment ? [namesakeKey(deployment)] : [])] : [];
+};
+
+/** Owners and their children share a namespace. */
+export function within({ namespace }: ObjectMeta, keys: readonly string[]): string[] {
+  return keys.map((name) => pathOf({ namespace, name }));
+}
+
+export const OWNED: Link = {
+  childKeys: ({ metadata }) => within(metadata, byOwner(metadata)),
+  parentKeys: ({ kind, metadata }) =>
+    within(metadata, [metadata.uid ?? "", ...(kind === DEPLOYMENT.kind ? [namesakeKey(metadata.name)] : [])]),
+  index: byOwner,
 };
 
 /**
@@ -86,7 +103,7 @@ async function deploymentPods(
 ): Promise<Seen<Pod>[]> {
   const { namespace, name, uid } = workload.metadata;
   const ours = new Set(sets.map(({ metadata }) => metadata.uid));
-  const candidates = await listOwned(workload, reader, PODS, [...ours, `${DEPLOYMENT.kind} ${name}`]);
+  const candidates = await listOwned(workload, reader, PODS, [...ours, namesakeKey(name)]);
   // A ReplicaSet can be deleted before its pods have terminated. Only its name then tells whose they are.
   const isForeign = async (owner: Owner): Promise<boolean> => {
     const set = await reader.get(REPLICA_SET, metadataOnly, { namespace, name: owner.name }, { metadataOnly: true });

@@ -1,16 +1,17 @@
 import * as z from "zod";
+import type { Child } from "../../core/links.ts";
 import type { Kind, KubeObject } from "../../core/objects.ts";
 import { type Condition, findCondition, listOf, struct } from "../../core/schema.ts";
 import type { Settling } from "../../core/settling.ts";
-import { type Reconciler, reconciler, type System } from "../../core/system.ts";
+import { type Declaration, declareKind, type ReconcilerRules, reconciler, type System } from "../../core/system.ts";
 import { timestamp } from "../../core/values.ts";
 import { CLUE_READS } from "./clues.ts";
 import { gatherRollout } from "./gather.ts";
-import { rolloutJudges } from "./judges.ts";
-import { CONDITION, isGated, STATEFUL_SET, WORKLOADS, type Workload, workload } from "./kinds.ts";
+import { kueueJudge, workloadJudge } from "./judges.ts";
+import { CONDITION, DAEMON_SET, DEPLOYMENT, isGated, KUEUE, STATEFUL_SET, type Workload, workload } from "./kinds.ts";
+import { DAEMON_SET_CHILDREN, DEPLOYMENT_CHILDREN, MANAGER, WORKLOAD_CHILDREN } from "./links.ts";
 import { OWNERSHIP } from "./owned.ts";
 import { rolloutVerdict } from "./verdict.ts";
-import { watches } from "./watches.ts";
 
 const PART = "rollout-gate";
 
@@ -27,11 +28,9 @@ function conditionFor(target: Workload, { settled, reason, message }: Settling, 
   return { type: CONDITION, status, reason, message, lastTransitionTime };
 }
 
-function gate(kind: Kind): Reconciler {
+function gate(kind: Kind): ReconcilerRules {
   return reconciler({
-    kind,
     schema: workload,
-    selects: (object) => isGated(object.metadata) || hasCondition(object),
     ignoresEcho: true,
     async gather(target, reader) {
       return { target, rollout: isGated(target.metadata) ? await gatherRollout(target, reader) : undefined };
@@ -57,14 +56,32 @@ function gate(kind: Kind): Reconciler {
   });
 }
 
+function gated(kind: Kind, children: readonly Child[]): Declaration {
+  return declareKind({
+    kind,
+    // Only its status shows that a workload which has lost its label still has the condition.
+    full: true,
+    selects: (object) => isGated(object.metadata) || hasCondition(object),
+    children,
+    reconciler: gate(kind),
+    judge: workloadJudge,
+  });
+}
+
+const kinds = [
+  gated(DEPLOYMENT, DEPLOYMENT_CHILDREN),
+  gated(STATEFUL_SET, WORKLOAD_CHILDREN),
+  gated(DAEMON_SET, DAEMON_SET_CHILDREN),
+  declareKind({ kind: KUEUE, optional: true, children: [MANAGER], judge: kueueJudge }),
+];
+
 export const rolloutGate: System = {
   name: "rollout-gate",
-  judges: rolloutJudges,
+  kinds,
   parts: [
     {
       name: PART,
-      reconcilers: WORKLOADS.map(gate),
-      watches,
+      kinds,
       reads: CLUE_READS,
       ...OWNERSHIP,
     },

@@ -4,13 +4,14 @@ import * as z from "zod";
 import { CRD } from "../../core/crd.ts";
 import { type Kind, resourceOf, sameKind } from "../../core/objects.ts";
 import { flag, listOf, optional, struct, text } from "../../core/schema.ts";
-import type { Part, System } from "../../core/system.ts";
+import { declarationsOf, type Part, type System } from "../../core/system.ts";
 import { groupBy } from "../../core/values.ts";
+import { watchesOf } from "../../core/watches.ts";
 import { someOf } from "../../core/words.ts";
 import { type Cluster, failedWith } from "../../engine/ports.ts";
-import { discover } from "../../engine/read/discovery.ts";
+import { discover, isAmong } from "../../engine/read/discovery.ts";
 import { createReader } from "../../engine/read/reader.ts";
-import { reconcilersOf, type Selection, selectedParts, watchesOf } from "../../engine/selection.ts";
+import { type Selection, selectedParts } from "../../engine/selection.ts";
 import { type Diagnosis, note, ok, problem, warning } from "./diagnosis.ts";
 
 const statusSchema = struct({
@@ -80,8 +81,8 @@ export async function checkCrds(
 ): Promise<Installed> {
   const selected = selectedParts(system, selection);
   const { parts, served, off } = await discover(cluster, system, selection);
-  const absent = watchesOf(selected).flatMap((watch) => (served.includes(watch) ? [] : watch.kind));
-  const targets = reconcilersOf(parts).map(({ kind }) => kind);
+  const absent = watchesOf(selected).flatMap((watch) => (isAmong(watch, served) ? [] : watch.kind));
+  const targets = declarationsOf(parts).map(({ kind }) => kind);
   const findings = await checkSchemas(cluster, system, selected);
 
   for (const [reason, alike] of groupBy(off, (entry) => entry.reason)) {

@@ -7,6 +7,7 @@ import { type Kind, resourceOf, sameKind } from "../../core/objects.ts";
 import { flag, struct } from "../../core/schema.ts";
 import type { Part } from "../../core/system.ts";
 import { groupBy, upsert } from "../../core/values.ts";
+import { watchesOf } from "../../core/watches.ts";
 import { someOf } from "../../core/words.ts";
 import type { Selection } from "../../engine/selection.ts";
 import { type Diagnosis, note, ok, problem, warning } from "./diagnosis.ts";
@@ -43,7 +44,7 @@ export async function checkPermissions(
   async function lacking(part: Part, grants: readonly Grant[]): Promise<string> {
     const needed = grants.filter(({ kind }) => !scope.absent.some((absent) => sameKind(absent, kind)));
     const asked = needed.flatMap(({ kind, verbs, subresource, names }) => {
-      const anywhere = !kind.namespaced || part.watches.some((watch) => watch.kind === kind && watch.anyNamespace);
+      const anywhere = !kind.namespaced || watchesOf([part]).some((watch) => watch.kind === kind && watch.anyNamespace);
       const target = {
         group: kind.group,
         resource: kind.plural,

@@ -82,7 +82,7 @@ async function checkOwned(cluster: Cluster, part: Part, owned: Owned, scope: Sco
 export async function checkWriters(cluster: Cluster, parts: readonly Part[], scope: Scope): Promise<Diagnosis[]> {
   const checks = parts.flatMap((part) =>
     part.owns
-      .filter(({ kind }) => part.reconcilers.some((reconciler) => sameKind(reconciler.kind, kind)))
+      .filter(({ kind }) => part.kinds.some((declaration) => sameKind(declaration.kind, kind)))
       .filter(({ kind }) => !scope.absent.some((absent) => sameKind(absent, kind)))
       .map((owned) => checkOwned(cluster, part, owned, scope)),
   );

@@ -2,6 +2,7 @@
 import { lastName } from "../../core/causes.ts";
 import { HEALTHS } from "../../core/health.ts";
 import { groupKindOf, groupOf, type Kind, pathOf } from "../../core/objects.ts";
+import { judgesOf } from "../../core/system.ts";
 import { groupBy, timestamp } from "../../core/values.ts";
 import { type Counts, countKey } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
@@ -77,7 +78,7 @@ function troubleOf({ health, state, message, since, commits, causes, ...group }:
 /** A cluster's ID means something only within one API group. */
 function matricesOf({ assessments, systems }: HubFindings, extras: Extras): Matrix[] {
   const byGroup = groupBy(assessments, ({ apiVersion }) => groupOf(apiVersion));
-  const judges = systems.flatMap((system) => system.judges);
+  const judges = systems.flatMap(judgesOf);
   return [...groupBy(judges, ({ kind }) => kind.group)].flatMap(([group, own]) => {
     const matrix = buildMatrix(byGroup.get(group) ?? [], extras);
     const kind = own.find(({ isCluster }) => isCluster)?.kind;
@@ -88,13 +89,11 @@ function matricesOf({ assessments, systems }: HubFindings, extras: Extras): Matr
 
 function decksOf({ assessments, systems }: HubFindings, extras: Extras): Deck[] {
   const byKind = groupBy(assessments, ({ apiVersion, kind }) => groupKindOf({ group: groupOf(apiVersion), kind }));
-  return systems
-    .flatMap(({ judges }) => judges)
-    .flatMap(({ kind, isCluster }) => {
-      const key = groupKindOf(kind);
-      const cards = isCluster ? undefined : byKind.get(key)?.map((item) => cardOf(item, extras));
-      return cards ? { key, group: kind.group, title: pluralOf(kind), cards } : [];
-    });
+  return systems.flatMap(judgesOf).flatMap(({ kind, isCluster }) => {
+    const key = groupKindOf(kind);
+    const cards = isCluster ? undefined : byKind.get(key)?.map((item) => cardOf(item, extras));
+    return cards ? { key, group: kind.group, title: pluralOf(kind), cards } : [];
+  });
 }
 
 export async function hubPage(findings: HubFindings): Promise<Hub> {

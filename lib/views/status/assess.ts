@@ -1,6 +1,7 @@
 import { worstFirst } from "../../core/health.ts";
 import type { Judge, Viewpoint } from "../../core/judge.ts";
 import { groupOf, type KubeObject, keyOf, pathOf, sameKind } from "../../core/objects.ts";
+import { judgesOf } from "../../core/system.ts";
 import { compareText, isFields } from "../../core/values.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { staleFieldsOf } from "../diff/differences.ts";
@@ -52,7 +53,7 @@ export function withToldBy(items: readonly Assessment[]): Assessment[] {
 /** The verdict of each object as it is stored, worst first. */
 export async function assess(subjects: readonly Subject[], viewpoint: Viewpoint, hub = ""): Promise<Assessment[]> {
   const items: Assessment[] = [];
-  for (const judge of [...new Set(subjects.map(({ system }) => system))].flatMap(({ judges }) => judges)) {
+  for (const judge of [...new Set(subjects.map(({ system }) => system))].flatMap(judgesOf)) {
     const byName = subjects
       .filter(({ kind }) => sameKind(kind, judge.kind))
       .map((subject) => ({ subject, path: pathOf(subject.stored.metadata) }))

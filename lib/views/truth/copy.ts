@@ -1,9 +1,11 @@
-// A copy of just what the rules read from a cluster, taken as they read it, so that no request is made twice.
-import { ObjectTable } from "../../adapters/memory/object-table.ts";
+// What a command reads of a cluster. It goes through the engine's cache, where any answer is new enough for a command,
+// and replaces many narrow reads by a wide one.
 import { narrow, SnapshotCluster } from "../../adapters/memory/snapshot-cluster.ts";
 import { groupKindOf, type Kind, type KubeObject, type Name } from "../../core/objects.ts";
 import { upsert } from "../../core/values.ts";
+import { systemClock } from "../../engine/clock.ts";
 import { type Cluster, failedWith, type ListOptions } from "../../engine/ports.ts";
+import { type Answer, fetchAnswer, ReadCache, type Request, requestKey } from "../../engine/read/cache.ts";
 
 export interface CopyOptions {
   /** The namespace in question, if only one is. */
@@ -13,20 +15,6 @@ export interface CopyOptions {
   onRead?(kind: Kind): void;
 }
 
-/** One request: a list, or with a name a single object. */
-export interface Request extends Pick<ListOptions, "namespace" | "selector" | "metadataOnly" | "heavy"> {
-  readonly kind: Kind;
-  readonly name?: string;
-}
-
-export interface Answer {
-  readonly table: ObjectTable;
-  /** How many objects came. */
-  readonly size: number;
-  /** The list's, or the single object's. Empty if there is no such object. */
-  readonly resourceVersion: string;
-}
-
 /** How many narrow reads of one kind are made before a single wide one takes their place. */
 const NARROW_READS = { fewObjects: 20, oneNamespace: 3, everything: 0 };
 
@@ -34,14 +22,12 @@ function isBuiltIn({ group }: Kind): boolean {
   return !group.includes(".") || group.endsWith(".k8s.io");
 }
 
-function requestKey({ kind, namespace, name, selector = {}, metadataOnly }: Request): string {
-  return JSON.stringify([groupKindOf(kind), (kind.namespaced && namespace) || "", name, selector, !!metadataOnly]);
-}
-
 export class Copy extends SnapshotCluster {
-  /** By `requestKey`. A failed request fails again for everyone who needs it. */
-  readonly #requests = new Map<string, Promise<Answer>>();
-  readonly #answers = new Map<string, Answer>();
+  /** A failed request fails again for everyone who needs it. */
+  protected readonly cache = new ReadCache((request) => {
+    this.options.onRead?.(request.kind);
+    return this.fetch(request);
+  }, systemClock);
   /** By the key of a wide request, those of the narrow ones that it could replace. */
   readonly #narrowReads = new Map<string, Set<string>>();
   readonly #served = new Map<string, Promise<boolean>>();
@@ -73,49 +59,23 @@ export class Copy extends SnapshotCluster {
     return "1";
   }
 
-  protected async fetch({ kind, name, ...query }: Request): Promise<Answer> {
-    const table = new ObjectTable();
-    let size = 0;
-    const keep = (object: KubeObject): void => {
-      table.set(object.metadata, object);
-      size++;
-    };
-    if (name === undefined) {
-      const resourceVersion = await this.source.list(kind, query, keep);
-      return { table, size, resourceVersion };
-    }
-    const object = await this.source.get(kind, { namespace: query.namespace, name });
-    if (object) keep(object);
-    return { table, size, resourceVersion: object?.metadata.resourceVersion ?? "" };
+  protected fetch(request: Request): Promise<Answer> {
+    return fetchAnswer(this.source, request);
   }
 
   /** The widest answer at hand that makes this request needless. */
   protected held(request: Request): Answer | undefined {
     const { kind, namespace } = request;
-    const answerTo = (other: Request): Answer | undefined => this.#answers.get(requestKey(other));
-    return answerTo({ kind }) ?? answerTo({ kind, namespace }) ?? answerTo(request);
-  }
-
-  /** The next reader makes this request again. */
-  protected forget(request: Request): void {
-    for (const map of [this.#requests, this.#answers]) map.delete(requestKey(request));
+    return this.cache.peek({ kind }) ?? this.cache.peek({ kind, namespace }) ?? this.cache.peek(request);
   }
 
   /** Forgets all that has been read. */
   protected clear(): void {
-    for (const map of [this.#requests, this.#answers, this.#narrowReads, this.#served]) map.clear();
+    for (const map of [this.cache, this.#narrowReads, this.#served]) map.clear();
   }
 
-  #once(request: Request): Promise<Answer> {
-    const key = requestKey(request);
-    const asking: Promise<Answer> = upsert(this.#requests, key, async () => {
-      this.options.onRead?.(request.kind);
-      const answer = await this.fetch(request);
-      // The request may have been forgotten while it was under way.
-      if (this.#requests.get(key) === asking) this.#answers.set(key, answer);
-      return answer;
-    });
-    return asking;
+  async #read(request: Request): Promise<Answer> {
+    return (await this.cache.read(request, { since: 0 })).answer;
   }
 
   /** An answer that holds at least what `request` would fetch. */
@@ -124,23 +84,23 @@ export class Copy extends SnapshotCluster {
     if (held) return held;
     const wide = this.#widened(request);
     try {
-      if (wide) return await this.#once(wide);
+      if (wide) return await this.#read(wide);
     } catch (error) {
       if (!failedWith(error, "Forbidden")) throw error;
     }
-    return this.#once(request);
+    return this.#read(request);
   }
 
   /** The wide request that replaces this one, once narrow ones have become too many. */
   #widened(request: Request): Request | undefined {
     const { kind, namespace, metadataOnly } = request;
     // Most pods and ReplicaSets have nothing to do with Rollcall, so they are read a namespace at a time at most.
-    const isDear = isBuiltIn(kind);
-    if (isDear && (metadataOnly || !namespace)) return undefined;
-    const wide = isDear || namespace === this.options.namespace ? { kind, namespace } : { kind };
+    const isNumerous = isBuiltIn(kind);
+    if (isNumerous && (metadataOnly || !namespace)) return undefined;
+    const wide = isNumerous || namespace === this.options.namespace ? { kind, namespace } : { kind };
     const scope = this.options.isNarrow
       ? "fewObjects"
-      : isDear || this.options.namespace
+      : isNumerous || this.options.namespace
         ? "oneNamespace"
         : "everything";
     const made = upsert(this.#narrowReads, requestKey(wide), () => new Set());

@@ -2,9 +2,10 @@
 // that cannot be watched, are read again.
 import { groupKindOf } from "../../core/objects.ts";
 import { type Clock, type Cluster, failedWith, type WatchEvent } from "../../engine/ports.ts";
+import type { Answer, Request } from "../../engine/read/cache.ts";
 import { childOf } from "../../engine/signals.ts";
 import { followKind } from "../../engine/watcher/stream.ts";
-import { type Answer, Copy, type CopyOptions, type Request } from "./copy.ts";
+import { Copy, type CopyOptions } from "./copy.ts";
 
 /** A list that cannot be watched is repeated at 200 objects a second, and at least twice a minute. */
 const POLL_MS_PER_OBJECT = 5;
@@ -57,7 +58,7 @@ export class FollowedCopy extends Copy {
       const isNeededObject = answer && request.name !== undefined && this.held(request) === answer;
       if (isNeededObject && (await super.fetch(request)).resourceVersion === answer.resourceVersion) continue;
       this.#reads.delete(read);
-      this.forget(request);
+      this.cache.forget(request);
       this.#hasChanged = true;
     }
     const hasChanged = this.#hasChanged;

@@ -1,9 +1,8 @@
 // The kinds that can be asked about, and the objects that a name stands for.
 import type { Judge } from "../../core/judge.ts";
-import { type Kind, type KubeObject, sameKind } from "../../core/objects.ts";
+import type { Kind, KubeObject } from "../../core/objects.ts";
 import type { Part, System } from "../../core/system.ts";
 import { failedWith } from "../../engine/ports.ts";
-import { reconcilersOf } from "../../engine/selection.ts";
 import { judgeOnce, judgeReader, type Question } from "./question.ts";
 
 /** Parts that keep the status of something, which leaves out those that only delete. */
@@ -11,10 +10,9 @@ export function statusParts(parts: readonly Part[]): Part[] {
   return parts.filter(({ owns }) => owns.length > 0);
 }
 
-/** Those that have a verdict, in the order in which they are shown, then those that only have a status. */
-export function kindsOf({ judges, parts }: System): Kind[] {
-  const kinds = [...judges, ...reconcilersOf(statusParts(parts))].map(({ kind }) => kind);
-  return kinds.filter((kind, index) => kinds.findIndex((other) => sameKind(other, kind)) === index);
+/** In the order in which they are shown. */
+export function kindsOf({ kinds }: System): Kind[] {
+  return kinds.map(({ kind }) => kind);
 }
 
 type Search = Pick<Question, "source" | "namespace" | "nowMs">;

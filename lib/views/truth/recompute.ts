@@ -1,4 +1,5 @@
 // One system's true status, worked out by the engine that `run` uses, on a scratch copy.
+import { expectedChildren } from "../../core/judge.ts";
 import { type Kind, type KubeObject, keyOf, pathOf, type Ref, refOf, sameKind } from "../../core/objects.ts";
 import type { Reconciler, System } from "../../core/system.ts";
 import { discover } from "../../engine/read/discovery.ts";
@@ -64,7 +65,8 @@ export async function recompute(
   };
   const gapsOf = (kind: Kind): ((object: KubeObject) => string | undefined) => {
     const judge = judgeOf([system], kind);
-    const mayHaveGaps = judge?.needs.some((need) => question.lacks?.(need.kind) || question.mayLack?.(need.kind));
+    const mayHaveGaps =
+      judge && expectedChildren(judge).some((need) => question.lacks?.(need.kind) || question.mayLack?.(need.kind));
     return (object) => (judge && mayHaveGaps ? gapInDump(judge, object, question) : undefined);
   };
   const targetsOf = ({ kind, selects }: Reconciler): Ref[] => {

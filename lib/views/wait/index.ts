@@ -102,7 +102,7 @@ export async function waitAndReport(
   if (!((silentAfterMs ?? 0) >= 0)) throw new UserError(`silentAfterMs is ${silentAfterMs}. Give 0 or more.`);
   if (Number.isNaN(options.now?.getTime())) throw new UserError("now is no valid date.");
   const gate = parseGate(options);
-  const kinds = systems.flatMap(({ judges }) => judges.map(({ kind }) => kind));
+  const kinds = systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind));
   const awaited = objects.map((object) => {
     const { kind, name } = parseKindName(object, kinds);
     return new Awaited(judgeOf(systems, kind) as Judge, name, gate);

@@ -1,11 +1,11 @@
 // Each object's entries chain with no gap or repeat and end at its present verdict, and the sink has had every one.
-import { isKind, sameKind } from "../../../lib/core/objects.ts";
+import { isKind } from "../../../lib/core/objects.ts";
+import { declarationsOf } from "../../../lib/core/system.ts";
 import { groupBy, sortBy } from "../../../lib/core/values.ts";
 import { type JournalEntry, notReadyClusters, subjectKey } from "../../../lib/engine/journal/entry.ts";
 import { HEADS } from "../../../lib/engine/journal/layout.ts";
 import { readEntries, readLatest, readSpan } from "../../../lib/engine/journal/read.ts";
-import { lookAt } from "../../../lib/engine/pass/pass.ts";
-import { reconcilersOf } from "../../../lib/engine/selection.ts";
+import { statelessReader } from "../../../lib/engine/pass/plan.ts";
 import { judgeObject } from "../../../lib/engine/verdicts.ts";
 import type { Settings } from "../installation.ts";
 import type { World } from "../world.ts";
@@ -35,12 +35,11 @@ function tellsNews(last: JournalEntry, entry: JournalEntry): boolean {
 /** The verdict of every target, found with no checkpoint, by `subjectKey`. */
 async function presentVerdicts(world: World, { systems }: Settings): Promise<Map<string, string>> {
   const verdicts = new Map<string, string>();
-  for (const { judges, parts } of systems) {
-    for (const reconciler of reconcilersOf(parts)) {
-      const judge = judges.find(({ kind }) => sameKind(kind, reconciler.kind));
+  for (const { parts } of systems) {
+    for (const { judge, selects } of declarationsOf(parts)) {
       for (const object of world.cluster.objects()) {
-        if (!judge || !isKind(object, judge.kind) || reconciler.selects?.(object) === false) continue;
-        const { reader } = await lookAt(reconciler, object.metadata, world);
+        if (!judge || !isKind(object, judge.kind) || selects?.(object) === false) continue;
+        const reader = statelessReader(world.cluster, world.store);
         const { verdict } = await judgeObject(judge, object, reader, { nowMs: world.time.now() });
         if (verdict) verdicts.set(subjectKey({ ...judge.kind, ...object.metadata }), gist(verdict));
       }

@@ -9,7 +9,7 @@ afterEach(() => void vi.useRealTimers());
 const target = { kind: "Bundle", namespace: "shop", name: "web" };
 const at = (version: number) => ({ scope: "", cursors: { Child: String(version) }, resyncAt: 0 });
 
-function watching(ping?: () => Promise<unknown>) {
+function watching() {
   const sent: { at: number; changes: number }[] = [];
   const queue = {
     down: false,
@@ -28,10 +28,7 @@ function watching(ping?: () => Promise<unknown>) {
       }),
   };
   const outages = new Outages("test", () => {});
-  const outbox = new Outbox(
-    { system: "test", queue, clock, outages, ping, signal: new AbortController().signal },
-    at(0),
-  );
+  const outbox = new Outbox({ system: "test", queue, clock, outages, signal: new AbortController().signal }, at(0));
   let version = 0;
   async function events(count: number, gapMs: number) {
     for (let index = 0; index < count; index++) {
@@ -57,16 +54,13 @@ test("a minute's storm costs a few messages, loses no change, and its end follow
   expect(sent.reduce((sum, { changes }) => sum + changes, 0)).toBe(3000);
 });
 
-test.each([
-  ["a stalled server is not taken for a storm's end", 700, 0],
-  ["the same pause ends a storm if the server answers", 0, 1],
-])("%s", async (_, answerMs, messages) => {
-  const { sent, events } = watching(() => new Promise((resolve) => setTimeout(resolve, answerMs)));
-  await events(100, 10);
+test("a short pause does not end a long storm", async () => {
+  const { sent, events } = watching();
+  await events(1000, 10);
   const before = sent.length;
-  await vi.advanceTimersByTimeAsync(700);
+  await vi.advanceTimersByTimeAsync(300);
   await events(50, 10);
-  expect(sent.length - before).toBe(messages);
+  expect(sent.length).toBe(before);
 });
 
 test("a trickle that never ends still shows every two seconds", async () => {
@@ -87,18 +81,18 @@ test("the cursor stays behind an event until the queue has accepted it", async (
   expect(outbox.accepted).toEqual(at(5));
 });
 
-test("an event that concerns only the verdict waits, and goes at once with one that concerns status", async () => {
+test("a grandchild's event waits, and goes at once with a child's", async () => {
   const { outbox, sent, events } = watching();
-  const forVerdict = (name: string) =>
-    outbox.add({ ...target, verdictOnly: true }, { kind: "Grandchild", name, resourceVersion: "1" });
-  forVerdict("a");
+  const fromGrandchild = (name: string) =>
+    outbox.add({ ...target, indirect: true }, { kind: "Grandchild", name, resourceVersion: "1" });
+  fromGrandchild("a");
   await vi.advanceTimersByTimeAsync(30);
   await events(1, 2000);
-  forVerdict("b");
+  fromGrandchild("b");
   await vi.advanceTimersByTimeAsync(2000);
   expect(sent).toEqual([
     { at: 30, changes: 2 },
-    { at: 2530, changes: 1 },
+    { at: 2131, changes: 1 },
   ]);
 });
 

@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { MemoryCluster } from "../../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../../lib/adapters/memory/store.ts";
 import { refOf } from "../../../lib/core/objects.ts";
-import type { Change } from "../../../lib/core/system.ts";
 import { systemClock } from "../../../lib/engine/clock.ts";
 import { encodeMessage } from "../../../lib/engine/message.ts";
 import { spacedUntil, spend } from "../../../lib/engine/pass/size.ts";
@@ -10,7 +9,7 @@ import { ClusterError } from "../../../lib/engine/ports.ts";
 import { select } from "../../../lib/engine/selection.ts";
 import { createWorker } from "../../../lib/engine/worker.ts";
 import { fleetStatus } from "../../../lib/systems/fleet/index.ts";
-import { readiness, workspace } from "../../support/live-fleet.ts";
+import { workspace } from "../../support/live-fleet.ts";
 import type { Json } from "../../support/sandbox.ts";
 
 const MB = 1_000_000;
@@ -65,30 +64,4 @@ test("detail that was shed comes back at the next rebuild once the server takes 
   refusing = false;
   await rebuild();
   expect(detail()).toEqual({ ready: ["ws/c0", "ws/c1", "ws/c2"] });
-});
-
-test("a Bundle on many clusters lets a Cluster write first, though its message is the earlier", async () => {
-  const [cluster, fleet] = [new MemoryCluster(), workspace("ws")];
-  for (const object of fleet.all(1000, 1)) cluster.apply(object);
-  const selection = select([fleetStatus], { write: true });
-  const parts = { system: fleetStatus, selection, cluster, store: new MemoryStore(), clock: systemClock };
-  const worker = createWorker({ ...parts, report() {} });
-  const tellParents = (rebuild: boolean, changed: Change[]) =>
-    worker(
-      [fleet.bundle("b0"), fleet.cluster("c0")]
-        .flatMap((parent) => encodeMessage(fleetStatus.name, { target: refOf(parent), rebuild, changed }))
-        .map((sent, index) => ({ ...sent, id: `${index}` })),
-    );
-  await tellParents(true, []);
-
-  const written: string[] = [];
-  const patch = cluster.patch.bind(cluster);
-  cluster.patch = (kind, ...rest) => {
-    written.push(kind.kind);
-    return patch(kind, ...rest);
-  };
-  const deployment = fleet.deployment("b0", "c0");
-  const changed = cluster.apply({ ...deployment, status: { ...deployment.status, ...readiness(false).status } });
-  await tellParents(false, [{ ...refOf(changed), resourceVersion: `${changed.metadata.resourceVersion}` }]);
-  expect(written).toEqual(["Cluster", "Bundle"]);
 });

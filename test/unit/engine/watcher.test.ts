@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { MemoryCluster } from "../../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../../lib/adapters/memory/store.ts";
+import { byLabel } from "../../../lib/core/links.ts";
 import { ClusterError } from "../../../lib/engine/ports.ts";
 import { select } from "../../../lib/engine/selection.ts";
 import { runWatcher } from "../../../lib/engine/watcher/watcher.ts";
@@ -10,14 +11,8 @@ import type { Json } from "../../support/sandbox.ts";
 
 const PARENT = { group: "example.com", version: "v1", kind: "Parent", plural: "parents", namespaced: true };
 const HINT = { ...PARENT, kind: "Hint", plural: "hints" };
-const watches = [{ kind: PARENT }, { kind: HINT, auxiliary: true }];
-const systems: Json = [
-  {
-    name: "family",
-    judges: [],
-    parts: [{ name: "family", reconcilers: [{ kind: PARENT }], watches, owns: [], handOver: {} }],
-  },
-];
+const kinds = [{ kind: PARENT, children: [{ kind: HINT, link: byLabel("parent"), auxiliary: true }] }];
+const systems: Json = [{ name: "family", kinds, parts: [{ name: "family", kinds, owns: [], handOver: {} }] }];
 const RESYNC_MS = 600_000;
 
 function world(parents: number) {

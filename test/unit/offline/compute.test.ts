@@ -22,7 +22,9 @@ async function settle(objects, read) {
       return { steps: [{ verb: "update", section: "status", part: "links", kind, object: target.raw, fields }] };
     },
   };
-  const systems = [{ name: "links", judges: [], parts: [{ name: "links", reconcilers: [reconciler], watches: [] }] }];
+  const systems = [
+    { name: "links", kinds: [], parts: [{ name: "links", kinds: [{ kind: reconciler.kind, reconciler }] }] },
+  ];
   const computed = await computeFixedPoint(objects, { systems, nowMs: 0 });
   return { passes: passes.join(""), depths: computed.objects.map(({ status }) => status.depth) };
 }

@@ -1,13 +1,15 @@
 import * as z from "zod";
 import { UserError } from "../../../core/errors.ts";
+import type { Judge } from "../../../core/judge.ts";
 import type { Fields, Kind, KubeObject } from "../../../core/objects.ts";
 import type { Catalog } from "../../../core/release.ts";
 import { conditions, findCondition, listOf, struct, text } from "../../../core/schema.ts";
 import { timestamp } from "../../../core/values.ts";
 import { systemClock } from "../../../engine/clock.ts";
+import { judgeOf } from "../../../engine/verdicts.ts";
+import { updateRun } from "../../../systems/kubefleet/index.ts";
 import { CLUSTER_SCOPE } from "../../../systems/kubefleet/kinds.ts";
 import { releasing } from "../../../systems/kubefleet/release/index.ts";
-import { runJudge } from "../../../systems/kubefleet/run/judge.ts";
 import { perform } from "../../../views/release/perform.ts";
 import { Awaited } from "../../../views/wait/awaited.ts";
 import { untilSettled } from "../../../views/wait/until-settled.ts";
@@ -127,7 +129,7 @@ async function becomeAvailable(stage: Stage, member: string): Promise<void> {
 }
 
 async function waitForRun({ cluster }: Stage, milestone?: string): Promise<void> {
-  const awaited = [new Awaited(runJudge(CLUSTER_SCOPE), run.metadata.name, { milestone })];
+  const awaited = [new Awaited(judgeOf([updateRun], CLUSTER_SCOPE.run) as Judge, run.metadata.name, { milestone })];
   const look = { source: cluster, hub: "demo", nowMs: systemClock.now() };
   const { result, items } = await untilSettled({ ...look, awaited, clock: systemClock, timeoutMs: WAIT_TIMEOUT_MS });
   if (result !== "ready") throw new UserError(`The demo stopped: its run is not ready. ${items[0]?.message ?? ""}`);

@@ -1,24 +1,23 @@
 import type * as z from "zod";
 import { worstFirst } from "../../../core/health.ts";
-import { type Judge, judge } from "../../../core/judge.ts";
+import { type JudgeRules, judge } from "../../../core/judge.ts";
 import { keyOf } from "../../../core/objects.ts";
 import type { Seen } from "../../../core/schema.ts";
 import { ownerOf } from "../deployment.ts";
 import { bundleEntry } from "../entries.ts";
 import { deploymentsOf } from "../gather.ts";
-import { BUNDLE, BUNDLE_DEPLOYMENT, COMMIT, LABELS } from "../kinds.ts";
+import { COMMIT, LABELS } from "../kinds.ts";
 import { remembering } from "../ledger.ts";
+import { BUNDLE_DEPLOYMENTS } from "../links.ts";
 import { anyObject } from "../schemas.ts";
 import { agentsOf, clusterCauses, clusterCounts, gapsOf, gatherFamily, judgeBundles } from "./bundles.ts";
-import { DELETION, overall, readyOf, withDeployments } from "./deliveries.ts";
+import { DELETION, overall, readyOf } from "./deliveries.ts";
 import { waitingOf } from "./source.ts";
 
-export const bundleJudge: Judge = judge({
-  kind: BUNDLE,
+export const bundleJudge: JudgeRules = judge({
   schema: anyObject,
-  needs: [withDeployments(BUNDLE_DEPLOYMENT)],
   async gather(bundle: Seen<z.output<typeof anyObject>>, reader, viewpoint) {
-    const ledger = await deploymentsOf(reader, LABELS.bundle, bundle.metadata);
+    const ledger = await deploymentsOf(reader, BUNDLE_DEPLOYMENTS, bundle.raw);
     return { bundle, ledger, family: await gatherFamily(reader, [bundleEntry(bundle.raw)], ledger.entries, viewpoint) };
   },
   remember: ({ ledger, family }) => remembering([ledger, ...family.remembered], {}),

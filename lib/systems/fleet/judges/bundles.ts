@@ -2,6 +2,7 @@
 import type { Health } from "../../../core/health.ts";
 import { isInView, type Viewpoint } from "../../../core/judge.ts";
 import { type KubeObject, pathOf, resourceOf } from "../../../core/objects.ts";
+import type { Remembered } from "../../../core/plan.ts";
 import type { Reader } from "../../../core/system.ts";
 import { groupBy, sortBy, upsert } from "../../../core/values.ts";
 import { type Cause, type Counts, type Delivery, type Standing, tally } from "../../../core/verdict.ts";
@@ -12,7 +13,6 @@ import { isOutsideRange } from "../chart.ts";
 import { type CheckIns, nextSilence, readCheckIns } from "../check-ins.ts";
 import type { BundleEntry, DeploymentEntry, Obstacle } from "../entries.ts";
 import { CLUSTER, CLUSTER_GROUP } from "../kinds.ts";
-import type { Remembered } from "../ledger.ts";
 import { readTargets, TARGETS_UNREADABLE } from "../read-targets.ts";
 import { behindOf, PENDING } from "../standing.ts";
 import { usesGroups } from "../targeting.ts";

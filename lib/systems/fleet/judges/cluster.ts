@@ -1,13 +1,13 @@
 // The verdict of a Cluster: its agent, and every deployment in its namespace.
 import { worstFirst } from "../../../core/health.ts";
-import { isInView, type Judge, judge, type Viewpoint } from "../../../core/judge.ts";
+import { isInView, type JudgeRules, judge, type Viewpoint } from "../../../core/judge.ts";
 import { pathOf } from "../../../core/objects.ts";
 import { sortBy } from "../../../core/values.ts";
 import { type Cause, type Delivery, type Standing, tally } from "../../../core/verdict.ts";
 import { nextSilence } from "../check-ins.ts";
 import { type ClusterEntry, clusterEntry, type Reported } from "../entries.ts";
 import { deploymentsIn } from "../gather.ts";
-import { BUNDLE, BUNDLE_DEPLOYMENT, CLUSTER } from "../kinds.ts";
+import { BUNDLE } from "../kinds.ts";
 import { unparsed } from "../schemas.ts";
 import {
   causesOf,
@@ -19,7 +19,6 @@ import {
   siteOf,
   standingOf,
   unready,
-  withDeployments,
 } from "./deliveries.ts";
 
 const NEVER_SEEN: Cause = {
@@ -71,14 +70,11 @@ export function judgeCluster(
   };
 }
 
-export const clusterJudge: Judge = judge({
-  kind: CLUSTER,
+export const clusterJudge: JudgeRules = judge({
   schema: unparsed,
-  isCluster: true,
-  needs: [withDeployments(BUNDLE_DEPLOYMENT)],
   async gather({ raw }, reader) {
     const cluster = clusterEntry(raw);
-    return { cluster, ledger: await deploymentsIn(reader, cluster.deploymentNamespace) };
+    return { cluster, ledger: await deploymentsIn(reader, raw) };
   },
   // The reconciler decides which messages are covered, since it also looks for the deployments' owners.
   remember: ({ ledger }) => ({ checkpoint: ledger.checkpoint }),

@@ -1,7 +1,7 @@
 // From deployments to a verdict: what every Fleet kind's judge has in common.
 import { earliest, grouped } from "../../../core/causes.ts";
 import { HEALTHS, type Health, worstFirst, worstOf } from "../../../core/health.ts";
-import type { Need, Viewpoint } from "../../../core/judge.ts";
+import type { Viewpoint } from "../../../core/judge.ts";
 import type { Kind, KubeObject } from "../../../core/objects.ts";
 import { sortBy } from "../../../core/values.ts";
 import type { Cause, Delivery, Standing } from "../../../core/verdict.ts";
@@ -25,11 +25,6 @@ export const DELETION: Cause = {
 export function showsChildren({ status }: KubeObject): boolean {
   const counts = storedCounts.safeParse(status).data;
   return counts !== undefined && counts.summary.desiredReady + counts.clusterCount > 0;
-}
-
-/** For a kind that there must be objects of if there are any deployments. */
-export function withDeployments(kind: Kind): Need<object> {
-  return { kind, isExpected: ({ raw }) => (storedCounts.safeParse(raw.status).data?.summary.desiredReady ?? 0) > 0 };
 }
 
 export function notInFiles({ kind }: Kind, consequence: string): Cause {

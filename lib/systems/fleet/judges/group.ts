@@ -1,7 +1,7 @@
 // The verdict of a ClusterGroup: each member by its own verdict, whatever its stored status says.
 import type * as z from "zod";
 import { worstFirst } from "../../../core/health.ts";
-import { type Judge, judge } from "../../../core/judge.ts";
+import { type JudgeRules, judge } from "../../../core/judge.ts";
 import type { Seen } from "../../../core/schema.ts";
 import { selectorProblem } from "../../../core/selector.ts";
 import { groupBy, sortBy } from "../../../core/values.ts";
@@ -9,20 +9,11 @@ import { type Cause, type Delivery, tally } from "../../../core/verdict.ts";
 import { nextSilence } from "../check-ins.ts";
 import { failedConditions } from "../conditions.ts";
 import { deploymentsOfMembers, membersOf } from "../gather.ts";
-import { BUNDLE_DEPLOYMENT, CLUSTER, CLUSTER_GROUP } from "../kinds.ts";
+import { BUNDLE_DEPLOYMENT } from "../kinds.ts";
 import { remembering } from "../ledger.ts";
 import { clusterGroup } from "../schemas.ts";
 import { type JudgedCluster, judgeCluster } from "./cluster.ts";
-import {
-  causesOf,
-  DELETION,
-  deliveryOf,
-  notInFiles,
-  overall,
-  readyOf,
-  showsChildren,
-  withDeployments,
-} from "./deliveries.ts";
+import { causesOf, DELETION, deliveryOf, notInFiles, overall, readyOf } from "./deliveries.ts";
 
 /** A member's own trouble is a delivery of no bundle. So is a member without deployments, or nothing would count it. */
 function deliveriesOf({ site, standing, own, deliveries }: JudgedCluster): readonly Delivery[] {
@@ -30,15 +21,13 @@ function deliveriesOf({ site, standing, own, deliveries }: JudgedCluster): reado
   return worst ? [deliveryOf(site, worst), ...deliveries] : deliveries;
 }
 
-export const groupJudge: Judge = judge({
-  kind: CLUSTER_GROUP,
+export const groupJudge: JudgeRules = judge({
   schema: clusterGroup,
-  needs: [{ kind: CLUSTER, isExpected: ({ raw }) => showsChildren(raw) }, withDeployments(BUNDLE_DEPLOYMENT)],
   async gather(group: Seen<z.output<typeof clusterGroup>>, reader, { brief }) {
     const { selector } = group.spec;
     const problem = selector && selectorProblem(selector);
     if (!selector || problem) return { group, problem, members: [], deployments: [], ledgers: [] };
-    const members = await membersOf(reader, group.metadata.namespace, selector);
+    const members = await membersOf(reader, group.raw);
     const deployments = await deploymentsOfMembers(reader, members.entries, !brief);
     return { group, members: members.entries, deployments: deployments.entries, ledgers: [members, deployments] };
   },

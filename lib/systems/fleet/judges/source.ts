@@ -1,8 +1,7 @@
 // The verdict of a GitRepo or HelmOp: whether what it asks for now runs on every cluster that it targets.
 import type * as z from "zod";
 import { worstFirst } from "../../../core/health.ts";
-import { type Judge, judge, type Viewpoint } from "../../../core/judge.ts";
-import type { Kind } from "../../../core/objects.ts";
+import { type JudgeRules, judge, type Viewpoint } from "../../../core/judge.ts";
 import { findCondition, parseObject, type Seen, struct, text } from "../../../core/schema.ts";
 import { type Cause, type Standing, tally, type Verdict } from "../../../core/verdict.ts";
 import { counted, shortRevision } from "../../../core/words.ts";
@@ -10,8 +9,8 @@ import { chartOf, isOutsideRange } from "../chart.ts";
 import { changedAt, failedConditions } from "../conditions.ts";
 import type { BundleEntry } from "../entries.ts";
 import { bundlesOf, deploymentsOf } from "../gather.ts";
-import { BUNDLE, BUNDLE_DEPLOYMENT, GIT_REPO, HELM_OP, LABELS } from "../kinds.ts";
 import { remembering } from "../ledger.ts";
+import { OF_GIT_REPO, OF_HELM_OP, type SourceChildren } from "../links.ts";
 import { anyObject, type Observed, observed } from "../schemas.ts";
 import {
   agentsOf,
@@ -25,7 +24,7 @@ import {
   judgeBundles,
   unobserved,
 } from "./bundles.ts";
-import { DELETION, overall, readyOf, unready, withDeployments } from "./deliveries.ts";
+import { DELETION, overall, readyOf, unready } from "./deliveries.ts";
 
 const source = anyObject.extend({
   status: struct({
@@ -183,15 +182,16 @@ function sourceVerdict(inputs: Source, ownCauses: readonly Cause[], viewpoint: V
   };
 }
 
-function sourceJudge(kind: Kind, label: string, causesOf: (source: Source, viewpoint: Viewpoint) => Cause[]): Judge {
+function sourceJudge(
+  children: SourceChildren,
+  causesOf: (source: Source, viewpoint: Viewpoint) => Cause[],
+): JudgeRules {
   return judge({
-    kind,
     schema: source,
-    needs: [withDeployments(BUNDLE_DEPLOYMENT), withDeployments(BUNDLE)],
     // From parent to child: Fleet updates the children before it says that it has seen the parent.
     async gather(target: Seen<z.output<typeof source>>, reader, viewpoint) {
-      const bundles = await bundlesOf(reader, label, target.metadata);
-      const deployments = await deploymentsOf(reader, label, target.metadata);
+      const bundles = await bundlesOf(reader, children.bundles, target.raw);
+      const deployments = await deploymentsOf(reader, children.deployments, target.raw);
       const family = await gatherFamily(reader, bundles.entries, deployments.entries, viewpoint);
       const progress = parseObject(observed, target.raw);
       return { target, progress, bundles: bundles.entries, family, ledgers: [bundles, deployments] };
@@ -201,5 +201,5 @@ function sourceJudge(kind: Kind, label: string, causesOf: (source: Source, viewp
   });
 }
 
-export const gitRepoJudge: Judge = sourceJudge(GIT_REPO, LABELS.gitRepo, gitRepoCauses);
-export const helmOpJudge: Judge = sourceJudge(HELM_OP, LABELS.helmOp, helmOpCauses);
+export const gitRepoJudge: JudgeRules = sourceJudge(OF_GIT_REPO, gitRepoCauses);
+export const helmOpJudge: JudgeRules = sourceJudge(OF_HELM_OP, helmOpCauses);

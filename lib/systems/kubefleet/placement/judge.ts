@@ -1,30 +1,16 @@
-import { type Judge, judge, type Need } from "../../../core/judge.ts";
+import { type JudgeRules, judge } from "../../../core/judge.ts";
 import { SCOPES, type Scope } from "../kinds.ts";
 import { readMembers } from "../members.ts";
 import { mayNotRead, notingRefusals } from "../refusals.ts";
-import { type Placement, placementSchema } from "../schemas.ts";
+import { placementSchema } from "../schemas.ts";
 import { selectedClusters } from "./clusters.ts";
 import { readRollout } from "./gather.ts";
 import { overridesIn, readMissingOverrides } from "./overrides.ts";
 import { type PlacementEvidence, placementVerdict } from "./verdict.ts";
 
-function needsOf(scope: Scope): Need<Placement>[] {
-  const entries = ({ status }: Placement): Placement["status"]["placementStatuses"] => status.placementStatuses;
-  return [
-    { kind: scope.policySnapshot, isExpected: ({ status }) => status.conditions.length > 0 },
-    {
-      kind: scope.resourceSnapshot,
-      isExpected: (placement) => [placement.status, ...entries(placement)].some((at) => at.observedResourceIndex),
-    },
-    { kind: scope.binding, isExpected: (placement) => entries(placement).some(({ clusterName }) => clusterName) },
-  ];
-}
-
-export function placementJudge(scope: Scope): Judge {
+export function placementJudge(scope: Scope): JudgeRules {
   return judge({
-    kind: scope.placement,
     schema: placementSchema,
-    needs: needsOf(scope),
     async gather(placement, source, { lacks }): Promise<PlacementEvidence> {
       const rollout = await readRollout(scope, placement, source);
       const names = rollout ? selectedClusters(rollout).map(({ clusterName }) => clusterName) : [];

@@ -1,5 +1,5 @@
 // Gathers what a run is judged by, with the very reads of its controller's pass.
-import { type Judge, judge, type Need, type Viewpoint } from "../../../core/judge.ts";
+import { type JudgeRules, judge, type Viewpoint } from "../../../core/judge.ts";
 import type { Kind } from "../../../core/objects.ts";
 import { findCondition, parseObject } from "../../../core/schema.ts";
 import type { ObjectReader } from "../../../core/system.ts";
@@ -12,32 +12,10 @@ import type { RunEvidence } from "./evidence.ts";
 import { gatherUnfinished, readRequests } from "./gather.ts";
 import { Halt } from "./halt.ts";
 import { chooseSnapshot, initialize } from "./initialize.ts";
-import { activeStage, isApproved, isFinal, isInFlight, isInitialized, statusOf, stuckAtMs } from "./progress.ts";
+import { activeStage, isFinal, isInFlight, isInitialized, stuckAtMs } from "./progress.ts";
 import { stayingByCluster } from "./schedule.ts";
 import { type Run, runSchema } from "./schema.ts";
 import { runVerdict } from "./verdict.ts";
-
-/** The rules would reject a run for lack of any of these, which in a dump proves nothing. */
-function needsOf(scope: Scope): Need<Run>[] {
-  const isOpen = (run: Run): boolean => !isFinal(run) && !run.metadata.deletionTimestamp;
-  const isNew = (run: Run): boolean => isOpen(run) && !isInitialized(run);
-  const hasClusters = (run: Run): boolean =>
-    isNew(run) || (isOpen(run) && run.status.stagesStatus.some(({ clusters }) => clusters.length > 0));
-  const hasAsked = (run: Run): boolean =>
-    isOpen(run) &&
-    run.status.stagesStatus
-      .flatMap((stage) => [...stage.beforeStageTaskStatus, ...stage.afterStageTaskStatus])
-      .some((task) => statusOf(task, "ApprovalRequestCreated") === "True" && !isApproved(task));
-  return [
-    { kind: scope.placement, isExpected: isOpen },
-    { kind: scope.policySnapshot, isExpected: isOpen },
-    { kind: scope.binding, isExpected: hasClusters },
-    { kind: MEMBER_CLUSTER, isExpected: hasClusters },
-    { kind: scope.strategy, isExpected: isNew },
-    { kind: scope.resourceSnapshot, isExpected: (run) => isNew(run) && run.spec.resourceSnapshotIndex !== "" },
-    { kind: scope.request, isExpected: hasAsked },
-  ];
-}
 
 /** A wait for a snapshot, which its snapshots alone can tell of a run that is not initialized. */
 export function snapshotWait(run: Run, snapshots: readonly Named[]): Halt | undefined {
@@ -92,11 +70,9 @@ export async function gatherEvidence(
   };
 }
 
-export function runJudge(scope: Scope): Judge {
+export function runJudge(scope: Scope): JudgeRules {
   return judge({
-    kind: scope.run,
     schema: runSchema,
-    needs: needsOf(scope),
     gather: (run, reader, viewpoint) => gatherEvidence(scope, run, reader, viewpoint),
     verdict: runVerdict,
   });

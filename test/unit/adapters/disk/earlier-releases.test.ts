@@ -12,7 +12,7 @@ import { MemoryCluster } from "../../../../lib/adapters/memory/cluster.ts";
 import { systemClock } from "../../../../lib/engine/clock.ts";
 import { select } from "../../../../lib/engine/selection.ts";
 import { Checkpoints } from "../../../../lib/engine/state/checkpoints.ts";
-import { loadState, statePartition } from "../../../../lib/engine/state/state.ts";
+import { loadState } from "../../../../lib/engine/state/state.ts";
 import { readLease } from "../../../../lib/engine/watcher/lease.ts";
 import { runPipeline } from "../../../../lib/process/pipeline.ts";
 import { createSystems } from "../../../../lib/systems/index.ts";
@@ -30,7 +30,7 @@ test("a folder of format 1 opens whole, with its lease and its checkpoints, and 
 
   await using(dir, "read", async (store) => {
     expect(await readLease(store)).toMatchObject({ released: true });
-    const partition = statePartition("fleet-status", { kind: "GitRepo", namespace: "fleet-default", name: "apps" });
+    const partition = "state/fleet-status/GitRepo fleet-default/apps";
     const { state } = await loadState(store, partition);
     expect(JSON.stringify(await new Checkpoints(store).load(partition, state.pages))).toContain("config149");
   });

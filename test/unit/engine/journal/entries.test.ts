@@ -138,7 +138,9 @@ test("an unchanged verdict costs no request, of the store or of the cluster", as
   await rig.set({ burnsOutAt: burnsOutAt + 60_000, message: "another" });
 
   const partitions = [...gets.mock.calls, ...puts.mock.calls].map(([key]) => key.partition);
-  expect(partitions.filter((name) => name !== "watcher")).toEqual(Array(2).fill("state/lighting/Lamp home/desk"));
+  expect(partitions.filter((name) => name !== "watcher")).toEqual(
+    Array(2).fill("state/lighting/Lamp.example.com home/desk"),
+  );
   expect(lists).toHaveBeenCalledOnce();
 });
 

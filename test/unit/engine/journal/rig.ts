@@ -4,8 +4,9 @@ import * as z from "zod";
 import { MemoryCluster } from "../../../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
 import { judge } from "../../../../lib/core/judge.ts";
+import { oneKey } from "../../../../lib/core/links.ts";
 import { metadata } from "../../../../lib/core/schema.ts";
-import { reconciler, type System } from "../../../../lib/core/system.ts";
+import { declareKind, reconciler, type System } from "../../../../lib/core/system.ts";
 import type { JournalEntry } from "../../../../lib/engine/journal/entry.ts";
 import { readEntries } from "../../../../lib/engine/journal/read.ts";
 import type { Roll } from "../../../../lib/engine/journal/roll.ts";
@@ -28,9 +29,7 @@ const lamp = z.object({ metadata, spec: z.any() });
 const bulb = z.object({ metadata, spec: z.object({ watts: z.number() }) });
 
 const lamps = reconciler({
-  kind: LAMP,
   schema: lamp,
-  selects: ({ metadata }) => !metadata.labels?.ignored,
   gather: async (target, reader) => ({ target, bulbs: await reader.list(BULB, bulb, {}) }),
   decide: ({ target, bulbs }) => ({
     steps: [
@@ -46,22 +45,14 @@ const lamps = reconciler({
   }),
 });
 
-const lighting: System = {
-  name: "lighting",
-  parts: [
-    {
-      name: "lamps",
-      reconcilers: [lamps],
-      watches: [{ kind: LAMP }, { kind: BULB, route: () => [{ kind: "Lamp", namespace: "home", name: "desk" }] }],
-      owns: [{ kind: LAMP, fields: ["bulbs"] }],
-      handOver: { by: "nothing", why: "nobody else writes it" },
-    },
-  ],
-  judges: [
-    judge({
-      kind: LAMP,
+const kinds = [
+  declareKind({
+    kind: LAMP,
+    selects: ({ metadata }) => !metadata.labels?.ignored,
+    children: [{ kind: BULB, link: { childKeys: oneKey, parentKeys: oneKey } }],
+    reconciler: lamps,
+    judge: judge({
       schema: lamp,
-      needs: [],
       gather: (target, reader) => reader.list(BULB, bulb, {}).then(() => target.spec),
       verdict({ burnsOutAt, throws, ...spec }, { nowMs }) {
         if (throws) throw new Error(throws);
@@ -71,6 +62,19 @@ const lighting: System = {
           : { ...verdict, changesAt: burnsOutAt };
       },
     }),
+  }),
+];
+
+const lighting: System = {
+  name: "lighting",
+  kinds,
+  parts: [
+    {
+      name: "lamps",
+      kinds,
+      owns: [{ kind: LAMP, fields: ["bulbs"] }],
+      handOver: { by: "nothing", why: "nobody else writes it" },
+    },
   ],
 };
 

@@ -17,7 +17,7 @@ import type { Json } from "../../../support/sandbox.ts";
 
 const { gitRepo, deployment } = workspace("shop");
 const target = refOf(gitRepo());
-const partition = statePartition(fleetStatus.name, target);
+const partition = statePartition(fleetStatus.name, { group: "fleet.cattle.io", ...target });
 const clock = { ...systemClock, now: () => 0 };
 
 /** A GitRepo on `size` clusters, behind a cache that is as stale as each list allows. */

@@ -2,10 +2,12 @@
 import { MemoryCluster } from "../../../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
 import { keyOf, refOf, refTo } from "../../../../lib/core/objects.ts";
+import { declarationsOf } from "../../../../lib/core/system.ts";
+import { watchesOf } from "../../../../lib/core/watches.ts";
 import { systemClock } from "../../../../lib/engine/clock.ts";
 import { readLatest } from "../../../../lib/engine/journal/read.ts";
 import { encodeMessage } from "../../../../lib/engine/message.ts";
-import { reconcilersOf, select, watchesOf } from "../../../../lib/engine/selection.ts";
+import { select } from "../../../../lib/engine/selection.ts";
 import { Router } from "../../../../lib/engine/watcher/router.ts";
 import { createWorker } from "../../../../lib/engine/worker.ts";
 import { fleetStatus } from "../../../../lib/systems/fleet/index.ts";
@@ -23,7 +25,7 @@ export async function pipeline(objects: Json[], { write = true, forbidden = [] a
   const store = new MemoryStore();
   const reports: Json[] = [];
   const report = (line: Json) => void reports.push(line);
-  const router = new Router(reconcilersOf(fleetStatus.parts), undefined, report);
+  const router = new Router(declarationsOf(fleetStatus.parts), undefined, report);
   const guarded = refusing(cluster, forbidden);
   let cost = { woken: [] as string[], rebuilt: [] as string[], reads: [] as string[] };
   const counted =
@@ -49,7 +51,9 @@ export async function pipeline(objects: Json[], { write = true, forbidden = [] a
         clock,
         report,
       });
-      const messages = encodeMessage(fleetStatus.name, { target: refTo(route, route), rebuild, changed });
+      const linked = (route.linked ?? []).map((object) => ({ ...object, resourceVersion: cluster.version }));
+      const message = { target: refTo(route, route), rebuild, changed: [...changed, ...linked] };
+      const messages = encodeMessage(fleetStatus.name, message);
       await work(messages.map((message) => ({ ...message, id: "1" })));
     }
     return cost;
@@ -57,10 +61,10 @@ export async function pipeline(objects: Json[], { write = true, forbidden = [] a
 
   const stored = (object: Json): Promise<Json> => cluster.get(watchOf(object).kind, object.metadata);
   const announce = (type: Json, object: Json) =>
-    deliver(router.route(watchOf(object), type, object), [{ ...refOf(object), resourceVersion: cluster.version }]);
+    deliver(router.route(type, object), [{ ...refOf(object), resourceVersion: cluster.version }]);
 
   for (const object of objects) cluster.apply(object);
-  for (const object of cluster.objects()) router.learn(watchOf(object), object);
+  for (const object of cluster.objects()) router.learn(object);
   const start = await deliver(
     router.targets().map((target) => ({ ...target, rebuild: true })),
     [],
@@ -80,7 +84,7 @@ export async function pipeline(objects: Json[], { write = true, forbidden = [] a
     /** A change that the watcher sees, and whose messages are still on their way. */
     async miss(object: Json, patch: object) {
       cluster.apply(edited(await stored(object), patch));
-      router.route(watchOf(object), "MODIFIED", await stored(object));
+      router.route("MODIFIED", await stored(object));
     },
     async remove(object: Json) {
       const before = await stored(object);

@@ -29,7 +29,7 @@ export function refusing(cluster: Json, forbidden: readonly string[]): Json {
 
 /** The verdict on the first of these objects. Of namesakes the first counts. */
 export async function verdictOf(objects: Json[], viewpoint: object = {}, forbidden: string[] = []): Promise<Json> {
-  const judge: Json = fleetStatus.judges.find(({ kind }) => kind.kind === objects[0].kind);
+  const judge: Json = fleetStatus.kinds.find(({ kind }) => kind.kind === objects[0].kind)?.judge;
   const cluster = refusing(new SnapshotCluster(objects.toReversed(), 0), forbidden);
   const reader = { ...createReader(cluster), checkpoint: undefined, changed: [], archived: async () => new Map() };
   return (await judgeObject(judge, objects[0], reader, { nowMs: NOW_MS, ...viewpoint })).verdict;

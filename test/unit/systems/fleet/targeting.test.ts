@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { SnapshotCluster } from "../../../../lib/adapters/memory/snapshot-cluster.ts";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
-import { planFor } from "../../../../lib/engine/pass/pass.ts";
+import { planFor } from "../../../../lib/engine/pass/plan.ts";
 import { reconcilersOf } from "../../../../lib/engine/selection.ts";
 import { fleetStatus } from "../../../../lib/systems/fleet/index.ts";
 import { names, workspace } from "../../../support/live-fleet.ts";

@@ -75,13 +75,13 @@ test("a commit label and a HelmOp's Bundle reach their source", async () => {
   expect(await told(chart)).toBe("Ready");
 });
 
-test("a new deployment rebuilds its Cluster only if its GitRepo is gone", async () => {
+test("a new deployment makes its Cluster look for its GitRepo, and rebuilds nothing", async () => {
   const many = names("b", 20).map((name) => fleet.deployment(name, "c0"));
   const { change, stored } = await pipeline([repo, fleet.gitRepo("more"), c0, ...many]);
   const cost = await change(fleet.deployment("new", "c0", { "repo-name": "more" }));
   expect(cost.rebuilt).toEqual([]);
   expect(lists(cost)).not.toContain("list BundleDeployment");
-  expect((await change(fleet.deployment("stray", "c0", { "repo-name": "late" }))).rebuilt).toEqual(["Cluster ws/c0"]);
+  expect((await change(fleet.deployment("stray", "c0", { "repo-name": "late" }))).rebuilt).toEqual([]);
   expect((await stored(c0)).status.desiredReadyGitRepos).toBe(2);
   await change(fleet.gitRepo("late"));
   expect((await stored(c0)).status.desiredReadyGitRepos).toBe(3);

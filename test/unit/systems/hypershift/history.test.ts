@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
-import { planFor } from "../../../../lib/engine/pass/pass.ts";
+import { planFor } from "../../../../lib/engine/pass/plan.ts";
 import { ClusterError } from "../../../../lib/engine/ports.ts";
 import { controlPlaneVersion } from "../../../../lib/systems/hypershift/index.ts";
 import { COMPONENT, CONTROL_PLANE } from "../../../../lib/systems/hypershift/kinds.ts";
@@ -319,7 +319,7 @@ describe("the archive's order", () => {
 
 test("a status that the rules cannot keep true is left alone", async () => {
   const world = setUp({});
-  const [planes, copies] = controlPlaneVersion({}).parts[0].reconcilers;
+  const [planes, copies] = controlPlaneVersion({}).parts[0].kinds.map(({ reconciler }) => reconciler);
   const sources = { ...world, clock: { now: () => 0 } };
   const leftAlone = async (reconciler) =>
     (await planFor(reconciler, world.find(reconciler.kind.kind).metadata, sources)).leftAlone;

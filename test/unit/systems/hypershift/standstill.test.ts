@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { hostedJudges } from "../../../../lib/systems/hypershift/judges.ts";
+import { judgesOf } from "../../../../lib/core/system.ts";
+import { controlPlaneVersion } from "../../../../lib/systems/hypershift/index.ts";
 import {
   component,
   controlPlane,
@@ -12,7 +13,7 @@ import {
 import { judged } from "../../../support/judged.ts";
 import { edited, TERMINATING } from "../../../support/rollout.ts";
 
-const judges = hostedJudges({ releases: releases("4.20.0", "4.21.0") });
+const judges = judgesOf(controlPlaneVersion({ releases: releases("4.20.0", "4.21.0") }));
 const TIME = "2026-03-01T00:00:00Z";
 const history = [entry("4.20.0", "Completed", TIME, TIME)];
 const bare = controlPlane("dune", tagOf("4.20.0"), { metadata: { generation: 1 } });

@@ -1,8 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
-import { reconcilersOf, watchesOf } from "../../../../lib/engine/selection.ts";
+import { declarationsOf, judgesOf } from "../../../../lib/core/system.ts";
 import { Router } from "../../../../lib/engine/watcher/router.ts";
 import { controlPlaneVersion } from "../../../../lib/systems/hypershift/index.ts";
-import { hostedJudges } from "../../../../lib/systems/hypershift/judges.ts";
 import {
   component,
   controlPlane,
@@ -15,7 +14,7 @@ import {
 import { asDump, judged } from "../../../support/judged.ts";
 import { edited, TERMINATING } from "../../../support/rollout.ts";
 
-const judges = hostedJudges({ releases: releases("4.20.0", "4.21.0") });
+const judges = judgesOf(controlPlaneVersion({ releases: releases("4.20.0", "4.21.0") }));
 const TIME = "2026-03-01T00:00:00Z";
 const cluster = hostedCluster("dune.eu", tagOf("4.21.0"));
 const plane = controlPlane("dune.eu", tagOf("4.21.0"), { metadata: { generation: 2 } });
@@ -57,7 +56,7 @@ test("the message names the first components that hold the upgrade back", async 
 
 test("the registry is asked only if the status does not name the release", async () => {
   const registry = vi.fn().mockRejectedValue(new Error("it is down"));
-  const asking = hostedJudges({ registry });
+  const asking = judgesOf(controlPlaneVersion({ registry }));
   expect((await judged(asking, [cluster, completedAt("4.21.0", 2)])).health).toBe("ready");
   expect(registry).not.toHaveBeenCalled();
   expect(await judged(asking, [cluster, plane, etcd("4.21.0")])).toMatchObject({
@@ -143,7 +142,7 @@ describe("a release without components", () => {
     const own = edited(cluster, { status: { version: reported(state, image) } });
     const itsPlane = edited(plane, { status: { version: "4.21.0", versionStatus: reported(state, image) } });
     for (const objects of [[own, itsPlane], [itsPlane]]) {
-      expect((await judged(hostedJudges({}), objects, asDump(objects))).health).toBe(health);
+      expect((await judged(judgesOf(controlPlaneVersion({})), objects, asDump(objects))).health).toBe(health);
     }
   });
 
@@ -163,9 +162,8 @@ test("an upgrade tells since when it has run only if that is recorded", async ()
 
 test("a component's event reaches the cluster as well as the control plane", () => {
   const { parts } = controlPlaneVersion({});
-  const router = new Router(reconcilersOf(parts), undefined, expect.fail);
-  const watchOf = (object) => watchesOf(parts).find(({ kind }) => kind.kind === object.kind);
-  for (const object of [cluster, plane]) router.learn(watchOf(object), object);
-  const routes = router.route(watchOf(etcd("4.21.0")), "MODIFIED", etcd("4.21.0"));
+  const router = new Router(declarationsOf(parts), undefined, expect.fail);
+  for (const object of [cluster, plane]) router.learn(object);
+  const routes = router.route("MODIFIED", etcd("4.21.0"));
   expect(routes.map(({ kind }) => kind)).toEqual(["HostedControlPlane", "HostedCluster"]);
 });

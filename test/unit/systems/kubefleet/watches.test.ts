@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { describe } from "../../../../lib/core/objects.ts";
-import type { Event, System } from "../../../../lib/core/system.ts";
-import { reconcilersOf, watchesOf } from "../../../../lib/engine/selection.ts";
-import { Router } from "../../../../lib/engine/watcher/router.ts";
+import { declarationsOf, type System } from "../../../../lib/core/system.ts";
+import { type EventType, Router } from "../../../../lib/engine/watcher/router.ts";
 import { placementStatus, updateRun } from "../../../../lib/systems/kubefleet/index.ts";
 import { condition, envelopeWork, hub, member, stage } from "../../../support/kubefleet.ts";
 import { settledHub } from "../../../support/memory-hub.ts";
@@ -15,25 +14,24 @@ const stages = [stage("canary"), stage("prod", { beforeStageTasks: [{ type: "App
 const [RUN, NEW_RUN] = ["ClusterStagedUpdateRun web", "StagedUpdateRun team/web"];
 
 /** A run in flight, a rejected one, and a namespaced one that waits for a snapshot. */
-async function routes({ parts }: System, type: Event["type"], target: Json, change?: Json): Promise<string[]> {
+async function routes({ parts }: System, type: EventType, target: Json, change?: Json): Promise<string[]> {
   const world = await settledHub(
     ...[web, twin].flatMap((of) => [...of.scheduled({ ams: "canary" }), of.strategy(...stages), of.run()]),
     twin.snapshot(0, { isLatest: false }),
     web.run({ resourceSnapshotIndex: "9" }, "rejected"),
     envelopeWork("ams", "first", "quota"),
   );
-  const router = new Router(reconcilersOf(parts), undefined, ({ message }) => expect.fail(message));
-  const watchesFor = (object: Json) => watchesOf(parts).filter(({ kind }) => kind.kind === object.kind);
-  for (const object of world.cluster.objects()) for (const watch of watchesFor(object)) router.learn(watch, object);
+  const router = new Router(declarationsOf(parts), undefined, ({ message }) => expect.fail(message));
+  for (const object of world.cluster.objects()) router.learn(object);
   const object = change ? world.patch(target, change) : target;
-  return [...new Set(watchesFor(object).flatMap((watch) => router.route(watch, type, object).map(describe)))];
+  return router.route(type, object).map(describe);
 }
 
 const reports = (type: string) => ({
   status: { conditions: ["RolloutStarted", type].map((name) => condition(name, "True", 2)) },
 });
 
-test.each<[string, Event["type"], Json, Json, string[]]>([
+test.each<[string, EventType, Json, Json, string[]]>([
   ["a binding that becomes available", "MODIFIED", ams, reports("Available"), [RUN]],
   ["a binding on its way there", "MODIFIED", ams, reports("Applied"), []],
   ["a binding that loses RolloutStarted", "MODIFIED", ams, { status: null }, [RUN]],
@@ -58,7 +56,7 @@ const mirror = {
   metadata: { name: "web", namespace: "web" },
 };
 
-test.each<[string, Event["type"], Json, string[]]>([
+test.each<[string, EventType, Json, string[]]>([
   ["a binding", "MODIFIED", ams, ["ClusterResourcePlacement web"]],
   ["a namespaced snapshot", "ADDED", twin.snapshot(1), ["ResourcePlacement team/web"]],
   ["a deleted mirror", "DELETED", mirror, ["ClusterResourcePlacement web"]],

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { SnapshotCluster } from "../../../../lib/adapters/memory/snapshot-cluster.ts";
 import { causeKey } from "../../../../lib/core/causes.ts";
+import { judgesOf } from "../../../../lib/core/system.ts";
 import { createReader } from "../../../../lib/engine/read/reader.ts";
 import { judgeObject } from "../../../../lib/engine/verdicts.ts";
-import { rolloutJudges } from "../../../../lib/systems/rollout/judges.ts";
+import { rolloutGate } from "../../../../lib/systems/rollout/index.ts";
 import { asDump, judged } from "../../../support/judged.ts";
 import {
   controllerRevision,
@@ -19,7 +20,7 @@ import {
 
 const nowMs = Date.parse("2026-03-06T12:00:00Z");
 const ago = (seconds) => new Date(nowMs - seconds * 1000).toISOString();
-const verdictOf = (...objects) => judged(rolloutJudges, objects, { nowMs });
+const verdictOf = (...objects) => judged(judgesOf(rolloutGate), objects, { nowMs });
 const web = deployment("web");
 const set = replicaSet(web);
 const withMain = (main, ...more) =>
@@ -106,7 +107,7 @@ test("Events and Nodes are read only for what is not ready, and may be forbidden
       };
     const reads = { get: guarded(source.get), scan: guarded(source.scan), list: guarded(source.list) };
     const reader = { ...reads, checkpoint: undefined, changed: [], archived: async () => new Map() };
-    return (await judgeObject(rolloutJudges[0], web, reader, { nowMs })).verdict;
+    return (await judgeObject(judgesOf(rolloutGate)[0], web, reader, { nowMs })).verdict;
   };
   expect([(await judge(pod(set)))?.health, asked]).toEqual(["ready", []]);
   expect([(await judge(creating))?.health, asked]).toEqual(["waiting", ["Node", "Event"]]);
@@ -122,7 +123,7 @@ test("a DaemonSet's pod on a tainted node is no excess, unless it is terminating
 test("a Deployment that has failed has failed, also in a dump without its pods", async () => {
   const conditions = [{ type: "Progressing", status: "False", reason: "ProgressDeadlineExceeded" }];
   const alone = [edited(web, { status: { replicas: 1, conditions } })];
-  expect(await judged(rolloutJudges, alone, asDump(alone))).toMatchObject({
+  expect(await judged(judgesOf(rolloutGate), alone, asDump(alone))).toMatchObject({
     health: "failed",
     state: "ProgressDeadlineExceeded",
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reconcilersOf, watchesOf } from "../../../../lib/engine/selection.ts";
+import { declarationsOf } from "../../../../lib/core/system.ts";
 import { Router } from "../../../../lib/engine/watcher/router.ts";
 import { rolloutGate } from "../../../../lib/systems/rollout/index.ts";
 import {
@@ -31,15 +31,15 @@ test.each([
   ["a StatefulSet's pod", "ADDED", pod(db), ["db"]],
   ["a DaemonSet's revision", "ADDED", controllerRevision(agent), ["agent"]],
   ["a slice of its Service", "MODIFIED", endpointSlice("front", []), ["web"]],
-  ["the Kueue object", "MODIFIED", kueue(2), ["manager"]],
+  ["the Kueue object", "MODIFIED", kueue(2), ["cluster", "manager"]],
   ["a condition left behind by a removed label", "ADDED", stale, ["stale"]],
+  ["a pod of Kueue's manager", "MODIFIED", pod(replicaSet(manager)), ["manager", "cluster"]],
   ["a pod of another workload", "MODIFIED", pod(replicaSet(ungated)), []],
   ["a pod of a namesake in another namespace", "ADDED", edited(pod(db), { metadata: { namespace: "other" } }), []],
   ["another workload", "MODIFIED", ungated, []],
   ["a slice of another Service", "MODIFIED", endpointSlice("back", []), []],
 ])("%s", (_, type, object, targets) => {
-  const router = new Router(reconcilersOf(rolloutGate.parts), undefined, expect.fail);
-  const watchOf = (one) => watchesOf(rolloutGate.parts).find(({ kind }) => kind.kind === one.kind);
-  for (const known of [web, manager, ungated, db, agent, adopted]) router.learn(watchOf(known), known);
-  expect([...new Set(router.route(watchOf(object), type, object).map(({ name }) => name))]).toEqual(targets);
+  const router = new Router(declarationsOf(rolloutGate.parts), undefined, expect.fail);
+  for (const known of [web, manager, ungated, db, agent, adopted, kueue(), pod(replicaSet(web))]) router.learn(known);
+  expect([...new Set(router.route(type, object).map(({ name }) => name))]).toEqual(targets);
 });

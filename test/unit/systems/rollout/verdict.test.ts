@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { judgesOf } from "../../../../lib/core/system.ts";
 import { rolloutGate } from "../../../../lib/systems/rollout/index.ts";
-import { rolloutJudges } from "../../../../lib/systems/rollout/judges.ts";
 import { asDump, judged } from "../../../support/judged.ts";
 import { passesOf } from "../../../support/passes.ts";
 import {
@@ -22,7 +22,7 @@ import {
 function check(cases) {
   test.each(cases)("%s: %s", async (reason, _, objects) => {
     const health = { Settled: "ready", ProgressDeadlineExceeded: "failed" }[reason] ?? "waiting";
-    expect(await judged(rolloutJudges, objects)).toMatchObject({ state: reason, health });
+    expect(await judged(judgesOf(rolloutGate), objects)).toMatchObject({ state: reason, health });
   });
 }
 
@@ -132,7 +132,9 @@ describe("the Kueue check", () => {
   ]);
 
   test("the message carries both generations", async () => {
-    expect((await judged(rolloutJudges, [kueue(2), ...rollout])).message).toBe("generation 4, Kueue generation 2");
+    expect((await judged(judgesOf(rolloutGate), [kueue(2), ...rollout])).message).toBe(
+      "generation 4, Kueue generation 2",
+    );
   });
 });
 
@@ -146,7 +148,7 @@ describe("beyond the gate's reasons", () => {
   ];
   const crashing = { containerStatuses: waiting("CrashLoopBackOff") };
   const withConditions = (object, ...conditions) => edited(object, { status: { conditions } });
-  const verdictWith = (...pods) => judged(rolloutJudges, [web, newSet, ...pods]);
+  const verdictWith = (...pods) => judged(judgesOf(rolloutGate), [web, newSet, ...pods]);
 
   test.each([
     "CrashLoopBackOff",
@@ -198,7 +200,7 @@ describe("beyond the gate's reasons", () => {
       [web, newSet, edited(unready(crashing), TERMINATING)],
       [justEdited, newSet, unready(crashing)],
     ]) {
-      expect((await judged(rolloutJudges, objects)).health).toBe("waiting");
+      expect((await judged(judgesOf(rolloutGate), objects)).health).toBe("waiting");
     }
   });
 
@@ -232,12 +234,12 @@ describe("beyond the gate's reasons", () => {
     ["failed", "Degraded", managed(condition("CertManagerAvailable", "False"))],
     ["ready", "Settled", managed(condition("Degraded", "False"), condition("Available", "True"))],
   ])("conditions make it %s, %s", async (health, state, objects) => {
-    expect(await judged(rolloutJudges, objects)).toMatchObject({ health, state });
+    expect(await judged(judgesOf(rolloutGate), objects)).toMatchObject({ health, state });
   });
 
   test("a dump that lacks a kind makes it unknown, unless its status shows none of that kind", async () => {
     const counted = edited(web, { status: { replicas: 1 } });
-    const verdictIn = (...objects) => judged(rolloutJudges, objects, asDump(objects));
+    const verdictIn = (...objects) => judged(judgesOf(rolloutGate), objects, asDump(objects));
     expect(await verdictIn(counted, newSet)).toMatchObject({
       health: "unknown",
       message: expect.stringContaining("Pod"),

@@ -5,7 +5,7 @@ import { PutItemCommand } from "@aws-sdk/client-dynamodb";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createDynamoStore } from "../../../../lib/adapters/aws/dynamo-store.ts";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
-import { loadState, statePartition } from "../../../../lib/engine/state/state.ts";
+import { loadState } from "../../../../lib/engine/state/state.ts";
 import { readLease } from "../../../../lib/engine/watcher/lease.ts";
 import { controlPlaneVersion } from "../../../../lib/systems/hypershift/index.ts";
 import { startDynalite } from "../../../support/dynalite.ts";
@@ -31,8 +31,8 @@ describe.each(readdirSync(fixtures).filter((name) => name.startsWith("release-")
     expect(await archivedClusters(store)).toEqual(exported.clusters);
     expect(await importClusters(store, exported.clusters)).toBe(0);
     expect((await readLease(store)).holder).toBe("watcher-1");
-    const target = { kind: "HostedControlPlane", namespace: "clusters-dune", name: "dune" };
-    expect((await loadState(store, statePartition("control-plane-version", target))).state.wrote).toBeDefined();
+    const partition = "state/control-plane-version/HostedControlPlane clusters-dune/dune";
+    expect((await loadState(store, partition)).state.wrote).toBeDefined();
   });
 
   test("its table gives a restored cluster its history back", async () => {

@@ -26,7 +26,13 @@ function pageOf(tills: number) {
     ...names.map((name) => judged("Till", name, { labels: { id: name } })),
   ];
   const found = { assessments, subjects: [], warnings: [], complete: true };
-  return hubPage({ ...found, systems: [{ judges }], title: "hub", nowMs: 0, timeFrom: "clock" });
+  return hubPage({
+    ...found,
+    systems: [{ kinds: judges.map((judge) => ({ kind: judge.kind, judge })) }],
+    title: "hub",
+    nowMs: 0,
+    timeFrom: "clock",
+  });
 }
 
 test("a system that the report has never heard of gets its cards, its heat map and its causes", async () => {

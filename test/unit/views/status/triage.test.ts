@@ -99,11 +99,10 @@ test("another system's Cluster is a kind of its own", async () => {
   const judge = {
     kind,
     schema: metadataOnly,
-    needs: [],
     gather: async () => 0,
     verdict: () => plainVerdict("waiting", "Provisioning", ""),
   };
-  const systems = [...createSystems(), { name: "capi", parts: [], judges: [judge] }];
+  const systems = [...createSystems(), { name: "capi", parts: [], kinds: [{ kind: judge.kind, judge }] }];
   const given = [
     ...workspace("ws", nowMs).all(1, 1),
     { apiVersion: `${kind.group}/v1`, kind: "Cluster", metadata: { namespace: "ws", name: "c0" } },

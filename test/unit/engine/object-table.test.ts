@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isSelected, ObjectTable } from "../../../../lib/adapters/memory/object-table.ts";
-import { pathOf } from "../../../../lib/core/objects.ts";
+import { pathOf } from "../../../lib/core/objects.ts";
+import { isSelected, ObjectTable } from "../../../lib/engine/read/object-table.ts";
 
 const word = fc.constantFrom("a", "b", "c");
 const labels = fc.dictionary(word, word, { maxKeys: 3 });

@@ -33,6 +33,11 @@ export class ObjectTable {
     return this.#slots.get(pathOf(name))?.object;
   }
 
+  /** Any one of its objects. */
+  first(): KubeObject | undefined {
+    return this.#slots.values().next().value?.object;
+  }
+
   /** Returns the slot that was filled or emptied. */
   set(name: Name, object: KubeObject | undefined): Slot | undefined {
     const path = pathOf(name);
