@@ -7,6 +7,7 @@ import { someOf } from "../../core/words.ts";
 import { cannotRead } from "./bytes.ts";
 import { newestCopies } from "./copies.ts";
 import { sourcesOf } from "./discover.ts";
+import type { Contents } from "./envelope.ts";
 import { type FileResult, type Loss, readFile } from "./file.ts";
 import { missingChildren, misspeltKinds } from "./gaps.ts";
 import { KnownKinds } from "./kinds.ts";
@@ -69,6 +70,20 @@ async function readAll(
   return results.flat();
 }
 
+/** The lists of ours that have a next page, and whose last page is in no file. */
+function unfinishedLists(read: readonly { name: string; contents: Contents }[], known: KnownKinds): Loss[] {
+  const pages = read.flatMap(({ name, contents }) =>
+    contents.pages.map((page) => ({ ...page, name, list: `${page.kindKey} ${page.version}` })),
+  );
+  const finished = new Set(pages.filter(({ isLast }) => isLast).map(({ list }) => list));
+  return pages
+    .filter(({ list, kindKey }) => !finished.has(list) && (!kindKey || known.has(kindKey)))
+    .map(({ name, kindKey }) => ({
+      message: `${name} is only one page of a longer list.`,
+      kind: known.all.find((kind) => groupKindOf(kind) === kindKey),
+    }));
+}
+
 function firstOf(lines: readonly string[], more: string): string[] {
   return lines.length > SHOWN ? [...lines.slice(0, SHOWN), `${lines.length - SHOWN} more ${more}`] : [...lines];
 }
@@ -89,6 +104,7 @@ export async function readDump(paths: readonly string[], options: ReadOptions): 
   const lost = results.flatMap((result): readonly Loss[] =>
     result.outcome === "unreadable" && result.mayBeOurs ? [{ message: result.error.message }] : (result.losses ?? []),
   );
+  lost.push(...unfinishedLists(read, known));
   if (read.length === 0) {
     const nothing = `No file in ${paths.join(", ")} holds Kubernetes objects. Check the path.`;
     throw new UserError(lost[0]?.message ?? unreadable[0]?.error.message ?? nothing);
@@ -104,10 +120,9 @@ export async function readDump(paths: readonly string[], options: ReadOptions): 
       ),
       "unrelated files cannot be read.",
     ),
-    ...read.flatMap(({ contents }) => contents.warnings),
     ...listed(
       "Skipped files without Kubernetes objects",
-      results.flatMap(({ name, outcome }) => (outcome === "no objects" ? name : [])),
+      results.flatMap(({ name, outcome, losses }) => (outcome === "no objects" && !losses?.length ? name : [])),
     ),
     ...firstOf(strangers, "objects have namesakes with other uids."),
     ...firstOf(doubts, "objects have copies that differ."),

@@ -24,7 +24,8 @@ export interface Contents {
   readonly objects: KubeObject[];
   /** By `groupKindOf`: those of its objects, kept or not, and of its typed lists, which vouch even when empty. */
   readonly kinds: Set<string>;
-  readonly warnings: string[];
+  /** Its lists. The pages of one have the same kind and version. */
+  readonly pages: { readonly kindKey: string | undefined; readonly version: unknown; readonly isLast: boolean }[];
 }
 
 function isTyped(value: Fields): value is KubeObject {
@@ -46,7 +47,7 @@ function isList(value: Fields): boolean {
 
 /** Takes the documents of one file, and keeps the objects that are wanted. */
 export class Unpacker {
-  readonly contents: Contents = { objects: [], kinds: new Set(), warnings: [] };
+  readonly contents: Contents = { objects: [], kinds: new Set(), pages: [] };
   /** How many objects it has come across, kept or not. */
   seen = 0;
   #documents = 0;
@@ -124,23 +125,29 @@ export class Unpacker {
       throw new UserError(`${file} is an error from the API server (${reason}), not objects. Fetch it again.`);
     }
     if (isCollection(value)) {
-      return this.#list(value.data, `${place}.data`, collectedKind(value, this.known.all), hasMorePages(value));
+      return this.#list(
+        value.data,
+        `${place}.data`,
+        collectedKind(value, this.known.all),
+        hasMorePages(value),
+        value.revision,
+      );
     }
     if (!isList(value)) return undefined;
     // kubectl writes a List's kind after its items.
     if (typeof kind !== "string" || !kind.endsWith("List")) throw cutOff(file, "it has items but no `kind: List`");
     if (!("items" in value)) throw cutOff(file, `its ${kind} has no items`);
     const itemKind = kindKeyOf({ apiVersion, kind: kind.slice(0, -"List".length) });
-    return this.#list(value.items, `${place}.items`, itemKind, isFields(metadata) && Boolean(metadata.continue));
+    const { continue: next, resourceVersion } = isFields(metadata) ? metadata : ({} as Fields);
+    return this.#list(value.items, `${place}.items`, itemKind, Boolean(next), resourceVersion);
   }
 
-  #list(items: unknown, place: string, kindKey: string | undefined, isOnePage: boolean): unknown[] {
+  #list(items: unknown, place: string, kindKey: string | undefined, hasMore: boolean, version: unknown): unknown[] {
     const file = this.source.name;
-    const { kinds, warnings } = this.contents;
+    const { kinds, pages } = this.contents;
     if (items !== null && !Array.isArray(items)) throw new UserError(`${file}: ${place} is not a list. Correct it.`);
     if (kindKey) kinds.add(kindKey);
-    if (isOnePage)
-      warnings.push(`${file} is only one page of a longer list. Unless the others are given too, counts are low.`);
+    pages.push({ kindKey, version, isLast: !hasMore });
     return items ?? [];
   }
 

@@ -204,10 +204,12 @@ describe("incomplete dumps", () => {
     ]);
   });
 
-  it("warns of a single page", async () => {
-    expect(await warningsOf({ ...list(objects), metadata: { continue: "x" } })).toEqual([
-      expect.stringContaining("one page"),
-    ]);
+  it("a page is incomplete without the list's last one", async () => {
+    const page = (metadata) => ({ ...list([]), apiVersion: "v1", kind: "PodList", metadata });
+    const first = page({ continue: "x", resourceVersion: "7" });
+    const warnings = [expect.stringContaining("one page")];
+    expect(await read(json([first, page({ resourceVersion: "6" })]))).toMatchObject({ complete: false, warnings });
+    expect(await read(json([first, page({ resourceVersion: "7" })]))).toMatchObject({ complete: true, warnings: [] });
   });
 });
 

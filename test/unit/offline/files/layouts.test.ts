@@ -267,7 +267,7 @@ describe("Rancher's API", () => {
     expect([sorted(objects), warnings]).toEqual([sorted(fleet), []]);
   });
 
-  it("an empty collection vouches for its kind, and a single page is a warning", async () => {
+  it("an empty collection vouches for its kind, and a single page is named", async () => {
     const { lacks, warnings } = await readPaths([
       folder({ "a.json": collection([], { resourceType: "fleet.cattle.io.bundle", pagination: { next: "x" } }) }),
     ]);
