@@ -1,15 +1,14 @@
 // `compute` and `status -f` on a dump of one GitRepo, beside the floor: parsing that file and printing it again.
 // Usage: npm run bench compute [-- CLUSTERS...]. Exits 1 if a command misses its target at 10,000 clusters or more.
-import { spawnSync } from "node:child_process";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { tempFile } from "../test/support/cli.ts";
 import { names, workspace } from "../test/support/live-fleet.ts";
 import { figure, printTable } from "./rig.ts";
+import { usageOf } from "./usage.ts";
 
 const TARGET = { clusters: 10_000, timesFloor: 4 };
 /** Each figure is the median of this many runs, taken in turn. */
 const RUNS = 3;
-const REPORT_USAGE = 'process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 const FLOOR = 'process.stdout.write(JSON.stringify(JSON.parse(fs.readFileSync(process.argv[1],"utf8"))))';
 
 function dumpOf(size: number): string {
@@ -24,16 +23,10 @@ function dumpOf(size: number): string {
   return JSON.stringify({ apiVersion: "v1", kind: "List", items });
 }
 
-/** The CPU time is that of the whole process, with its garbage collector's threads. */
 function measure(args: string[], isRight: (output: string) => boolean) {
-  const output = tempFile("output", "");
-  const descriptor = openSync(output, "w");
-  const preload = `--import=data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`;
-  const { status, stderr } = spawnSync(process.execPath, [preload, ...args], { stdio: ["ignore", descriptor, "pipe"] });
-  closeSync(descriptor);
-  if (status !== 0 || !isRight(readFileSync(output, "utf8"))) throw new Error(`${args.join(" ")} failed: ${stderr}`);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(String(stderr).trim().split("\n").at(-1));
-  return { seconds: (userCPUTime + systemCPUTime) / 1e6, mebibytes: maxRSS / 1024 };
+  const { output, ...usage } = usageOf(args);
+  if (!isRight(readFileSync(output, "utf8"))) throw new Error(`${args.join(" ")} gave a wrong answer`);
+  return usage;
 }
 
 const rows = [];

@@ -4,7 +4,6 @@ import type { Connection, Statement } from "./connection.ts";
 import { Damaged, laterRelease } from "./errors.ts";
 import {
   columnsOf,
-  type Entry,
   FIRST,
   intactRow,
   justAbove,
@@ -12,6 +11,7 @@ import {
   LAST,
   linkTo,
   type Row,
+  type RowContent,
   rowOf,
   SCHEMA,
 } from "./rows.ts";
@@ -85,7 +85,7 @@ export class Chain {
   }
 
   /** Stores `entry` under `key`, or removes what is there. Does neither, and returns false, unless `allowed`. */
-  write(key: string, entry: Entry | undefined, allowed: (old: Row | undefined) => boolean = () => true): boolean {
+  write(key: string, entry: RowContent | undefined, allowed: (old: Row | undefined) => boolean = () => true): boolean {
     const rows = this.#withNeighbours({ low: key, high: justAbove(key) }, 1, false);
     const [previous, next] = [rows[0] as Row, rows.at(-1) as Row];
     const old = rows.length === 3 ? rows[1] : undefined;
@@ -96,7 +96,7 @@ export class Chain {
     return true;
   }
 
-  #store(entry: Entry, next: Entry | undefined): void {
+  #store(entry: RowContent, next: RowContent | undefined): void {
     this.#statements.put.run(columnsOf(rowOf(entry, next)));
   }
 

@@ -1,12 +1,25 @@
 // One connection to SQLite. Whatever waits, for a lock or for the disk, does so off the event loop.
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { UserError } from "../../core/errors.ts";
+import type Database from "libsql/promise";
+import { messageOf, UserError } from "../../core/errors.ts";
 
-// The driver learns its platform from a process report, which would ask DNS for the name of every open socket's peer.
-Object.assign(process.report, { excludeNetwork: true });
-const { default: Database } = await import("libsql/promise");
+type Driver = typeof Database;
+
+/** The driver is an optional dependency, since it is not built for every platform. */
+export async function loadDriver(): Promise<Driver> {
+  // It learns its platform from a process report, which would ask DNS for the name of every open socket's peer.
+  Object.assign(process.report, { excludeNetwork: true });
+  try {
+    return (await import("libsql/promise")).default;
+  } catch (error) {
+    const [cause] = messageOf(error).split("\n");
+    throw new UserError(
+      `A state folder needs the optional package libsql, which cannot be loaded on this ${process.platform} ${process.arch} system (${cause}). Install Rollcall with its optional dependencies on x64 or arm, or keep the record in DynamoDB with --table.`,
+    );
+  }
+}
 
 const LOCK_WAIT_MS = 20_000;
 
@@ -19,7 +32,7 @@ const WRITER_SETTINGS = [
   "synchronous = FULL",
   // On macOS, fsync alone does not reach the disk.
   "fullfsync = ON",
-  // Salvage reads every page, and must not find deleted rows there.
+  // Salvage tries every page, and must not find deleted rows there.
   "secure_delete = ON",
   // Only COMMIT then writes to the file, or waits for readers.
   "cache_spill = OFF",
@@ -35,20 +48,27 @@ export function sqliteCode(error: unknown): string {
 }
 
 export class Connection {
-  readonly #database: InstanceType<typeof Database>;
+  readonly #database: InstanceType<Driver>;
+
+  private constructor(
+    readonly file: string,
+    database: InstanceType<Driver>,
+  ) {
+    this.#database = database;
+  }
 
   /** Creates no file. */
-  constructor(
-    readonly file: string,
-    mode: "ro" | "rw" | "memory",
-  ) {
+  static async open(file: string, mode: "ro" | "rw" | "memory"): Promise<Connection> {
+    const Driver = await loadDriver();
     // The driver's own error does not say why a file cannot be opened.
     if (mode !== "memory") accessSync(file, mode === "ro" ? constants.R_OK : constants.R_OK | constants.W_OK);
-    this.#database = new Database(`${pathToFileURL(file).href}?mode=${mode}`, {});
+    return new Connection(file, new Driver(`${pathToFileURL(file).href}?mode=${mode}`, {}));
   }
 
   async prepareForWriting(): Promise<void> {
     for (const setting of WRITER_SETTINGS) await this.exec(`PRAGMA ${setting}`);
+    // The file then shrinks when rows are deleted. Only a new database can be set so.
+    if (statSync(this.file).size === 0) await this.exec("PRAGMA auto_vacuum = FULL");
   }
 
   async exec(sql: string): Promise<void> {

@@ -4,8 +4,9 @@ import pLimit from "p-limit";
 import { messageOf, UserError } from "../../core/errors.ts";
 import type { Chain } from "./chain.ts";
 import { type Connection, sqliteCode } from "./connection.ts";
-import { Damaged, unusable } from "./errors.ts";
+import { Damaged, diskFull, unusable } from "./errors.ts";
 import { justAbove, type KeyRange, type Row } from "./rows.ts";
+import { isOutOfSpace, type Space } from "./space.ts";
 
 /** Both bound how long the event loop is held, and how long other processes are locked out. */
 const BATCH_OPERATIONS = 250;
@@ -20,16 +21,22 @@ const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT|MISMATCH|TOOBIG|IOERR_S
 const oneAtATime = pLimit(1);
 
 export function explained(file: string, error: unknown): UserError {
+  if (isOutOfSpace(error)) return diskFull(file, error);
   return DAMAGE.test(sqliteCode(error)) ? new Damaged(file, messageOf(error)) : unusable(file, error);
 }
 
 export interface Session {
   readonly connection: Connection;
   readonly chain: Chain;
+  /** Called once the connection is closed. */
+  cleanUp?(): void;
 }
 
+/** `urgent` is a write that frees space, or one without which none is freed. It goes through on a full disk. */
+type Access = "read" | "write" | "urgent";
+
 interface Operation {
-  readonly writes: boolean;
+  readonly access: Access;
   run(chain: Chain): unknown;
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -37,6 +44,7 @@ interface Operation {
 
 export class StateDatabase {
   readonly #file: string;
+  readonly #space: Space;
   readonly #connect: () => Promise<Session>;
   readonly #waiting: Operation[] = [];
   #session: Session | undefined;
@@ -44,18 +52,19 @@ export class StateDatabase {
   #closed = false;
 
   /** `connect` is called for the first operation, and again whenever the connection has become useless. */
-  constructor(file: string, connect: () => Promise<Session>) {
+  constructor(file: string, space: Space, connect: () => Promise<Session>) {
     this.#file = file;
+    this.#space = space;
     this.#connect = connect;
   }
 
   read<T>(run: (chain: Chain) => T): Promise<T> {
-    return this.#enqueue(false, run);
+    return this.#enqueue("read", run);
   }
 
-  /** Resolves once the change is on the disk. `run` may be called twice, if the first attempt is rolled back. */
-  write<T>(run: (chain: Chain) => T): Promise<T> {
-    return this.#enqueue(true, run);
+  /** Resolves once the change is on the disk. `run` is called again after an attempt that is rolled back. */
+  write<T>(run: (chain: Chain) => T, isUrgent = false): Promise<T> {
+    return this.#enqueue(isUrgent ? "urgent" : "write", run);
   }
 
   /** Each page is read in a transaction of its own. */
@@ -76,10 +85,10 @@ export class StateDatabase {
     this.#disconnect();
   }
 
-  #enqueue<T>(writes: boolean, run: (chain: Chain) => T): Promise<T> {
+  #enqueue<T>(access: Access, run: (chain: Chain) => T): Promise<T> {
     if (this.#closed) return Promise.reject(new UserError(`${this.#file} has been closed.`));
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ writes, run, resolve, reject });
+      this.#waiting.push({ access, run, resolve, reject });
       this.#draining ??= this.#drain();
     });
   }
@@ -87,32 +96,48 @@ export class StateDatabase {
   async #drain(): Promise<void> {
     // Each pause lets the callers that have just been answered join the next batch.
     for (await setImmediate(); this.#waiting.length > 0; await setImmediate()) {
-      const batch = this.#waiting.splice(0, BATCH_OPERATIONS);
-      try {
-        const results = await this.#attempt(batch).catch((error) => {
-          if (!RECONNECT.test(sqliteCode(error))) throw error;
-          this.#disconnect();
-          return this.#attempt(batch);
-        });
-        for (const [i, { resolve }] of batch.entries()) resolve(results[i]);
-      } catch (error) {
-        for (const { reject } of batch) reject(explained(this.#file, error));
-      }
+      await this.#settle(this.#waiting.splice(0, BATCH_OPERATIONS));
     }
     this.#draining = undefined;
+  }
+
+  /** Never rejects. On a full disk the batch is halved, so that what does not fit holds up nothing that does. */
+  async #settle(batch: readonly Operation[]): Promise<void> {
+    try {
+      const results = await this.#attempt(batch).catch((error) => {
+        if (isOutOfSpace(error)) this.#space.releaseReserve();
+        else if (RECONNECT.test(sqliteCode(error))) this.#disconnect();
+        else throw error;
+        return this.#attempt(batch);
+      });
+      for (const [i, { resolve }] of batch.entries()) resolve(results[i]);
+    } catch (error) {
+      if (isOutOfSpace(error) && batch.length > 1) {
+        await this.#settle(batch.slice(0, batch.length >> 1));
+        return this.#settle(batch.slice(batch.length >> 1));
+      }
+      const connection = isOutOfSpace(error) && this.#session?.connection;
+      if (connection) await oneAtATime(() => this.#space.noteFailure(connection)).catch(() => undefined);
+      for (const { reject } of batch) reject(explained(this.#file, error));
+    }
   }
 
   #attempt(batch: readonly Operation[]): Promise<unknown[]> {
     return oneAtATime(async () => {
       this.#session ??= await this.#connect();
       const { connection, chain } = this.#session;
-      const writes = batch.some((operation) => operation.writes);
-      return connection.transaction(writes, () => batch.map(({ run }) => run(chain)));
+      const writes = batch.filter(({ access }) => access !== "read");
+      const isUrgent = writes.every(({ access }) => access === "urgent");
+      return connection.transaction(writes.length > 0, async () => {
+        if (writes.length > 0) await this.#space.limitGrowth(connection, isUrgent);
+        return batch.map(({ run }) => run(chain));
+      });
     });
   }
 
   #disconnect(): void {
     this.#session?.connection.close();
+    this.#session?.cleanUp?.();
     this.#session = undefined;
   }
 }

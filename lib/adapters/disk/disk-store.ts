@@ -7,21 +7,24 @@ import type { Chain } from "./chain.ts";
 import type { StateDatabase } from "./database.ts";
 import {
   ALL_ITEMS,
-  type Entry,
   justAbove,
   type KeyRange,
   partitionsOf,
   type Row,
+  type RowContent,
   rowKey,
   splitKey,
   startingWith,
 } from "./rows.ts";
 
+/** Only a watcher that holds the lease and has stored the retention deletes old entries. */
+const URGENT_PARTITIONS = ["watcher", "journal/settings"];
+
 function itemOf({ key, value, revision }: Row): Item {
   return { id: key.slice(key.indexOf("\t") + 1), value: JSON.parse(value), revision };
 }
 
-function contentOf(hub: string, { key, value }: Write, expiresAt?: number): Entry {
+function contentOf(hub: string, { key, value }: Write, expiresAt?: number): RowContent {
   return {
     key: rowKey(hub, key.partition, key.id),
     revision: randomBytes(12).toString("base64url"),
@@ -55,12 +58,12 @@ export function createDiskStore(database: StateDatabase, hub: string): Store {
         if (!chain.write(main.key, main, allowed)) return undefined;
         for (const other of others) chain.write(other.key, other);
         return main.revision;
-      });
+      }, URGENT_PARTITIONS.includes(key.partition));
     },
 
     async delete({ partition, id }, expect) {
       const allowed = (old: Row | undefined): boolean => expect === undefined || expect === old?.revision;
-      await database.write((chain) => chain.write(rowKey(hub, partition, id), undefined, allowed));
+      await database.write((chain) => chain.write(rowKey(hub, partition, id), undefined, allowed), true);
     },
   };
 }
@@ -89,7 +92,7 @@ export async function removeRows(database: StateDatabase, rows: readonly Row[]):
   if (rows.length === 0) return;
   await database.write((chain) => {
     for (const { key, revision } of rows) chain.write(key, undefined, (old) => old?.revision === revision);
-  });
+  }, true);
 }
 
 export async function removeRange(database: StateDatabase, range: KeyRange): Promise<void> {

@@ -30,11 +30,10 @@ export function unusable(path: string, error: unknown): UserError {
   return new UserError(`Cannot use ${path}: ${messageOf(error)}. Mend that, or name another folder with --state.`);
 }
 
-/** It would go on writing the old files, and both would hold a lease. */
-export class OldReleaseRunning extends UserError {
-  constructor(readonly folder: string) {
-    super(`An earlier release of Rollcall is running on ${folder}. Stop it first.`);
-  }
+export function diskFull(file: string, error: unknown): UserError {
+  return new UserError(
+    `Cannot write ${file}: ${messageOf(error)}. Free or add space, or start "rollcall run" with a shorter --retain.`,
+  );
 }
 
 export function noStoreIn(folder: string): NoStore {

@@ -11,9 +11,10 @@ export interface Layout {
   readonly database: string;
   /** Exists once the database does. Only so can a lost database be told from one that was never made. */
   readonly marker: string;
-  /** Of format 1: its LevelDB, and the socket on which a running release serves it. */
+  /** Holds space for deleting entries once the disk is full. */
+  readonly reserve: string;
+  /** The LevelDB of format 1. */
   readonly oldData: string;
-  readonly oldSocket: string;
 }
 
 export function layoutOf(dir: string): Layout {
@@ -27,7 +28,7 @@ export function layoutOf(dir: string): Layout {
     database: join(store, "rollcall.db"),
     marker: join(store, "FORMAT"),
     oldData: join(store, "data"),
-    oldSocket: join(store, "store.sock"),
+    reserve: join(store, "reserve"),
   };
 }
 
@@ -49,7 +50,12 @@ function flushFolder(path: string): void {
 
 export function makePrivateFolder({ store }: Layout): void {
   const created = mkdirSync(store, { recursive: true, mode: 0o700 });
-  chmodSync(store, 0o700);
+  try {
+    chmodSync(store, 0o700);
+  } catch (error) {
+    // Only its owner may. A volume that a pod of another uid has left is reached through its group.
+    if ((error as NodeJS.ErrnoException).code !== "EPERM") throw error;
+  }
   for (let path = store; created && path.length >= created.length; path = dirname(path)) flushFolder(dirname(path));
 }
 

@@ -7,6 +7,7 @@ interface Copy {
   readonly file: string;
   /** The original changed meanwhile. */
   readonly torn: boolean;
+  /** Call it once the file is closed: Windows deletes no open file. It never fails, and is also done at exit. */
   remove(): void;
 }
 
@@ -14,7 +15,15 @@ interface Copy {
 export function privateCopy(database: string): Copy {
   const folder = mkdtempSync(join(tmpdir(), "rollcall-"));
   const file = join(folder, "copy.db");
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const remove = (): void => {
+    try {
+      rmSync(folder, { recursive: true, force: true });
+      process.off("exit", remove);
+    } catch {
+      // The driver holds the file until its statements have been collected.
+    }
+  };
+  process.on("exit", remove);
   const changedAt = (): bigint => statSync(database, { bigint: true }).mtimeNs;
   try {
     const before = changedAt();

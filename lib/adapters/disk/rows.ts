@@ -14,7 +14,7 @@ FROM (
   SELECT substr(key, 1, instr(key, char(9)) - 1) AS scope, substr(key, instr(key, char(9)) + 1) AS id, value FROM items
 ) WHERE json_valid(scope)`;
 
-export interface Entry {
+export interface RowContent {
   readonly key: string;
   readonly revision: string;
   /** Epoch milliseconds. */
@@ -23,26 +23,26 @@ export interface Entry {
   readonly value: string;
 }
 
-export interface Row extends Entry {
+export interface Row extends RowContent {
   /** `linkTo` the next row. */
   readonly link: number;
   readonly sum: number;
 }
 
 /** These two rows lie around all others, so every key has two neighbours. */
-export const FIRST: Entry = { key: "", revision: "", expires: null, value: JSON.stringify({ format: FORMAT }) };
-export const LAST: Entry = { key: "~", revision: "", expires: null, value: "null" };
+export const FIRST: RowContent = { key: "", revision: "", expires: null, value: JSON.stringify({ format: FORMAT }) };
+export const LAST: RowContent = { key: "~", revision: "", expires: null, value: "null" };
 
 /** It covers the revision too, so that an earlier version of the row cannot pass for it. */
-export function linkTo({ key, revision }: Entry): number {
+export function linkTo({ key, revision }: RowContent): number {
   return crc32(JSON.stringify([key, revision]));
 }
 
-function sumOf({ key, revision, expires, value }: Entry, link: number): number {
+function sumOf({ key, revision, expires, value }: RowContent, link: number): number {
   return crc32(JSON.stringify([key, revision, expires, link]) + value);
 }
 
-export function rowOf(entry: Entry, next: Entry | undefined): Row {
+export function rowOf(entry: RowContent, next: RowContent | undefined): Row {
   const link = next ? linkTo(next) : 0;
   return { ...entry, link, sum: sumOf(entry, link) };
 }

@@ -7,9 +7,8 @@ import { explained } from "./database.ts";
 import { Damaged, laterRelease, noStoreIn } from "./errors.ts";
 import { readOldEntries } from "./format-1/items.ts";
 import { addOldEntries, hasOldStore } from "./format-1/migrate.ts";
+import { visitIntactRows } from "./intact-rows.ts";
 import { createFile, createMarker, exists, type Layout, layoutOf, makePrivateFolder } from "./layout.ts";
-import { intactRowsIn } from "./pages.ts";
-import { privateCopy } from "./private-copy.ts";
 import { ALL_ITEMS, columnsOf, FIRST, justAbove, LAST, linkTo, type Row, rowOf, SCHEMA, splitKey } from "./rows.ts";
 import { openStateFolder } from "./state-folder.ts";
 
@@ -51,7 +50,7 @@ async function fill(target: Layout, source: Layout, lost: Loss[]): Promise<void>
   createFile(target.database);
   // First, so that a salvage that was killed leaves a folder that reads as damaged, and not as empty.
   createMarker(target);
-  const connection = new Connection(target.database, "rw");
+  const connection = await Connection.open(target.database, "rw");
   try {
     await connection.prepareForWriting();
     // Nobody else has this file open, and all of it need not fit in memory.
@@ -71,20 +70,6 @@ async function fill(target: Layout, source: Layout, lost: Loss[]): Promise<void>
   }
 }
 
-/** The rows as of the last commit: one that a kill interrupted is undone first, as far as SQLite can. */
-async function visitRows(database: string, visit: (row: Row) => void): Promise<void> {
-  const copy = privateCopy(database);
-  try {
-    if (copy.torn) throw new UserError(`${database} is being written. Stop "rollcall run", and try again.`);
-    const connection = new Connection(copy.file, "rw");
-    await connection.transaction(false, () => undefined).catch(() => undefined);
-    connection.close();
-    for (const row of intactRowsIn(copy.file)) visit(row);
-  } finally {
-    copy.remove();
-  }
-}
-
 /** Stores the intact rows as they are, and then mends each link that does not lead to the next of them. */
 async function copyRows(file: string, connection: Connection): Promise<{ found: number; lost: Loss[] }> {
   const put = await connection.prepare(PUT_ROW);
@@ -92,7 +77,7 @@ async function copyRows(file: string, connection: Connection): Promise<{ found: 
   for (const end of [FIRST, LAST]) put.run(columnsOf(rowOf(end, undefined)));
   let found = 0;
   if (exists(file)) {
-    await visitRows(file, (row) => {
+    await visitIntactRows(file, (row) => {
       if (row.key === FIRST.key && row.value !== FIRST.value) throw laterRelease(file);
       put.run(columnsOf(row));
       found++;

@@ -1,7 +1,7 @@
 // From a folder to a connection: for reading, which changes nothing there, and for writing, which creates and migrates.
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { Chain } from "./chain.ts";
-import { Connection, sqliteCode } from "./connection.ts";
+import { Connection, loadDriver, sqliteCode } from "./connection.ts";
 import type { Session } from "./database.ts";
 import { Damaged, noStoreIn } from "./errors.ts";
 import { readOldStore } from "./format-1/items.ts";
@@ -28,11 +28,12 @@ function lostDatabase({ database }: Layout): Damaged {
 
 export async function connectForWriting(layout: Layout, warn: Warn): Promise<Session> {
   const { database } = layout;
+  await loadDriver();
   makePrivateFolder(layout);
   const wasMade = exists(layout.marker);
   if (wasMade && !statSync(database, { throwIfNoEntry: false })?.size) throw lostDatabase(layout);
   createFile(database);
-  const connection = new Connection(database, "rw");
+  const connection = await Connection.open(database, "rw");
   const session = await sessionOn(connection, async () => {
     await connection.prepareForWriting();
     // One transaction, so a kill leaves all of a migration or none, and of two processes only one makes it.
@@ -40,7 +41,7 @@ export async function connectForWriting(layout: Layout, warn: Warn): Promise<Ses
       const existing = await Chain.open(connection, database);
       if (!existing && wasMade) throw lostDatabase(layout);
       const chain = existing ?? (await Chain.create(connection, database));
-      await migrate(layout, chain, { again: existing !== undefined, warn });
+      migrate(layout, chain, { again: existing !== undefined, warn });
       return chain;
     });
     createMarker(layout);
@@ -71,8 +72,8 @@ async function readDatabase(layout: Layout, warn: Warn): Promise<Session | undef
         return chain;
       }),
     );
-  const original = (otherwise: () => Promise<Session | undefined>): Promise<Session | undefined> =>
-    open(new Connection(database, "ro")).catch((error) => {
+  const original = async (otherwise: () => Promise<Session | undefined>): Promise<Session | undefined> =>
+    open(await Connection.open(database, "ro")).catch((error) => {
       if (sqliteCode(error) !== "SQLITE_READONLY_ROLLBACK") throw error;
       return otherwise();
     });
@@ -80,8 +81,13 @@ async function readDatabase(layout: Layout, warn: Warn): Promise<Session | undef
     // A writer was killed in mid-commit. Undoing that is a write, so it is done to a copy. If another writer has
     // undone it meanwhile, the copy may be torn, and the original can be read again.
     const copy = privateCopy(database);
-    // An open file outlives its name, so nothing is left behind however this process ends.
-    return original(() => open(new Connection(copy.file, "rw"))).finally(copy.remove);
+    let session: Session | undefined;
+    try {
+      session = await original(async () => open(await Connection.open(copy.file, "rw")));
+      return session && { ...session, cleanUp: copy.remove };
+    } finally {
+      if (!session) copy.remove();
+    }
   });
 }
 
@@ -98,7 +104,7 @@ function refuseWriteAheadLog(file: string): void {
 
 async function readIntoMemory({ oldData }: Layout, warn: Warn): Promise<Session> {
   const entries = readOldStore(oldData, warn);
-  const connection = new Connection(oldData, "memory");
+  const connection = await Connection.open(oldData, "memory");
   const chain = await connection.transaction(true, async () => {
     const chain = await Chain.create(connection, oldData);
     for (const entry of entries) chain.write(entry.key, entry);

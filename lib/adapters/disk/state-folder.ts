@@ -7,6 +7,7 @@ import { layoutOf } from "./layout.ts";
 import { partitionsOf } from "./rows.ts";
 import { createRunStore } from "./run-store.ts";
 import { connectForReading, connectForWriting, type Warn } from "./sessions.ts";
+import { Space } from "./space.ts";
 
 /** `read` changes and creates nothing. `write` is for one command, and `run` keeps the cache in memory. */
 export type StoreUse = "read" | "write" | "run";
@@ -18,17 +19,21 @@ export interface StateFolder {
   storeOf(hub: string): Store;
   /** Checks every item of every hub, and resolves to their number. */
   verify(): Promise<number>;
+  /** A write has failed for lack of space, and none has been freed since. */
+  isFull(): boolean;
   close(): Promise<void>;
 }
 
 export async function openStateFolder(dir: string, use: StoreUse, warn: Warn): Promise<StateFolder> {
   const layout = layoutOf(dir);
+  const space = new Space(layout);
   let opened = false;
-  const database = new StateDatabase(layout.database, async () => {
+  const database = new StateDatabase(layout.database, space, async () => {
     if (use === "read") return connectForReading(layout, warn);
     const session = await connectForWriting(layout, warn);
     if (opened) warn(`${layout.database} was removed or replaced while in use. Going on with what is there now.`);
     opened = true;
+    space.holdReserve();
     return session;
   });
   const closing = new AbortController();
@@ -49,6 +54,7 @@ export async function openStateFolder(dir: string, use: StoreUse, warn: Warn): P
           ? createRunStore(database, hub, { clock: systemClock, signal: closing.signal, warn })
           : createDiskStore(database, hub),
       verify: () => countItems(database),
+      isFull: () => space.isFull,
       close,
     };
   } catch (error) {

@@ -60,7 +60,7 @@ async function run(flags: RunFlags): Promise<void> {
   const { preflight } = await import("../../process/preflight.ts");
   const { runPipeline } = await import("../../process/pipeline.ts");
   const { watcherIsReady } = await import("../../process/readiness.ts");
-  const { store, close, clusterName: hub } = await openStore(flags, "run");
+  const { store, close, isFull, clusterName: hub } = await openStore(flags, "run");
   try {
     const systems = await loadSystems(flags, { store });
     const selection = select(systems, flags);
@@ -89,7 +89,7 @@ async function run(flags: RunFlags): Promise<void> {
         onBacklog: metrics?.onBacklog,
       });
     };
-    await during(work, () => watcherIsReady(store, holder, systemClock));
+    await during(work, async () => !isFull?.() && watcherIsReady(store, holder, systemClock));
   } finally {
     await close();
   }

@@ -1,12 +1,10 @@
 // From flags to the store.
-import { NoStore, OldReleaseRunning } from "../../adapters/disk/errors.ts";
+import { NoStore } from "../../adapters/disk/errors.ts";
 import type { StateFolder, StoreUse } from "../../adapters/disk/state-folder.ts";
 import { MemoryStore } from "../../adapters/memory/store.ts";
 import { UserError } from "../../core/errors.ts";
 import { someOf } from "../../core/words.ts";
-import { systemClock } from "../../engine/clock.ts";
 import type { Store } from "../../engine/ports.ts";
-import { stopSignal } from "../../process/lifetime.ts";
 import type { ClusterFlags, StoreFlags } from "../flags/options.ts";
 import { say } from "../print/log.ts";
 import { connect } from "./connect.ts";
@@ -20,6 +18,8 @@ export interface OpenStore {
   readonly otherHubs?: readonly string[];
   /** Of a state folder: checks every item of every hub, and resolves to their number. Rejects on damage. */
   verify?(): Promise<number>;
+  /** Of a state folder: its disk has no room for a write. */
+  isFull?(): boolean;
   close(): Promise<void>;
 }
 
@@ -66,8 +66,15 @@ async function hubOf(flags: Flags): Promise<string> {
   return flags.clusterName ?? (await connect(flags)).connection.server;
 }
 
-function storeIn({ storeOf, hubs, verify, close }: StateFolder, hub: string): OpenStore {
-  return { store: storeOf(hub), clusterName: hub, otherHubs: hubs.filter((other) => other !== hub), verify, close };
+function storeIn({ storeOf, hubs, verify, isFull, close }: StateFolder, hub: string): OpenStore {
+  return {
+    store: storeOf(hub),
+    clusterName: hub,
+    otherHubs: hubs.filter((other) => other !== hub),
+    verify,
+    isFull,
+    close,
+  };
 }
 
 function holdings({ path, hubs }: StateFolder): string {
@@ -94,24 +101,10 @@ async function readFolder(flags: Flags): Promise<OpenStore> {
 
 async function writeFolder(flags: Flags, use: StoreUse): Promise<OpenStore> {
   const hub = await hubOf(flags);
-  const folder = await (use === "run" ? openOnceFree(flags) : openFolder(flags, use));
+  const folder = await openFolder(flags, use);
   if (folder.hubs.length > 0 && !folder.hubs.includes(hub)) {
     const remedy = "If it is one of those at another address, give that name with --cluster-name.";
     say("warn", `Starting a new record for ${hub}; ${holdings(folder)}. ${remedy}`);
   }
   return storeIn(folder, hub);
-}
-
-/** A `run` stands by for an earlier release on its folder, as it does for any other `run`. */
-async function openOnceFree(flags: Flags): Promise<StateFolder> {
-  for (let signal: AbortSignal | undefined; !signal?.aborted; await systemClock.sleep(1_000, signal)) {
-    try {
-      return await openFolder(flags, "run");
-    } catch (error) {
-      if (!(error instanceof OldReleaseRunning)) throw error;
-      if (!signal) say("info", `standing by: an earlier release is running on ${error.folder}`);
-      signal ??= stopSignal();
-    }
-  }
-  process.exit(0);
 }

@@ -2,7 +2,7 @@
 // LevelDB itself cannot open a folder without changing it, and as released it skips what is damaged without a word.
 import { Crc32c } from "@aws-crypto/crc32c";
 import { uncompress } from "snappyjs";
-import { Cursor } from "../cursor.ts";
+import { ByteReader } from "./byte-reader.ts";
 
 /** Told of each part that cannot be read. If it returns, reading goes on with the next part. */
 export type OnDamage = (symptom: string) => void;
@@ -65,7 +65,7 @@ export function* recordsIn(log: Buffer, onDamage: OnDamage, onUnfinished: () => 
 
 /** The writes in one record of a log. */
 export function* writesInBatch(record: Buffer): Iterable<Write> {
-  const cursor = new Cursor(record, 12);
+  const cursor = new ByteReader(record, 12);
   for (let sequence = Number(record.readBigUInt64LE(0)); !cursor.atEnd; sequence++) {
     const [isPut, key] = [cursor.byte() === 1, cursor.sized().toString()];
     yield { key, sequence, value: isPut ? cursor.sized() : undefined };
@@ -81,18 +81,18 @@ interface Place {
   readonly size: number;
 }
 
-function placeAt(cursor: Cursor): Place {
+function placeAt(cursor: ByteReader): Place {
   return { offset: cursor.varint(), size: cursor.varint() };
 }
 
 /** Undefined if the block is damaged. */
 function entriesAt(table: Buffer, { offset, size }: Place): [key: Buffer, value: Buffer][] | undefined {
   try {
-    const stored = new Cursor(table, offset).bytes(size + TRAILER);
+    const stored = new ByteReader(table, offset).bytes(size + TRAILER);
     if (checksum(stored.subarray(0, size + 1)) !== stored.readUInt32LE(size + 1)) return undefined;
     const block = stored[size] === 1 ? uncompress(stored.subarray(0, size)) : stored.subarray(0, size);
     const restarts = block.readUInt32LE(block.length - 4);
-    const cursor = new Cursor(new Cursor(block).bytes(block.length - 4 * (restarts + 1)));
+    const cursor = new ByteReader(new ByteReader(block).bytes(block.length - 4 * (restarts + 1)));
     const entries: [Buffer, Buffer][] = [];
     while (!cursor.atEnd) {
       const [shared, own, valueLength] = [cursor.varint(), cursor.varint(), cursor.varint()];
@@ -107,9 +107,9 @@ function entriesAt(table: Buffer, { offset, size }: Place): [key: Buffer, value:
 
 function indexedBlocks(table: Buffer): Place[] | undefined {
   try {
-    const footer = new Cursor(table, table.length - FOOTER);
+    const footer = new ByteReader(table, table.length - FOOTER);
     const [, index] = [placeAt(footer), placeAt(footer)];
-    return entriesAt(table, index)?.map(([, place]) => placeAt(new Cursor(place)));
+    return entriesAt(table, index)?.map(([, place]) => placeAt(new ByteReader(place)));
   } catch {
     return undefined;
   }

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { type Attributes, decodeItem, idOf, TTL_ATTRIBUTE } from "../../aws/dynamo-item.ts";
 import { Damaged } from "../errors.ts";
 import { exists } from "../layout.ts";
-import { type Entry, joinKey, splitKey } from "../rows.ts";
+import { joinKey, type RowContent, splitKey } from "../rows.ts";
 import { type ReadOptions, readLevelDb } from "./leveldb.ts";
 
 const TABLE_KEY = "table~rollcall";
@@ -31,7 +31,7 @@ function attributesIn(bytes: Buffer): Attributes | undefined {
   }
 }
 
-function entryIn(bytes: Buffer): Entry | undefined {
+function entryIn(bytes: Buffer): RowContent | undefined {
   const attributes = attributesIn(bytes);
   if (!attributes?.pk?.S) return undefined;
   const key = joinKey(attributes.pk.S, idOf(attributes));
@@ -41,7 +41,7 @@ function entryIn(bytes: Buffer): Entry | undefined {
   return { key, revision: MIGRATED + revision, expires, value: JSON.stringify(value) };
 }
 
-export function readOldEntries(dir: string, options: ReadOptions): Entry[] {
+export function readOldEntries(dir: string, options: ReadOptions): RowContent[] {
   const values = readLevelDb(dir, options);
   if (!values.has(TABLE_KEY)) {
     const files = oldFiles(dir).filter((name) => /\.(log|ldb)$/.test(name));
@@ -70,7 +70,7 @@ export function fingerprintOf(dir: string): string {
 }
 
 /** All of it, or an error. A running release may change the files meanwhile, which looks like damage. */
-export function readOldStore(dir: string, warn: ReadOptions["warn"]): Entry[] {
+export function readOldStore(dir: string, warn: ReadOptions["warn"]): RowContent[] {
   const onDamage = (damage: Damaged): never => {
     throw damage;
   };

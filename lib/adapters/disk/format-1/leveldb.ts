@@ -1,9 +1,9 @@
 // Reads a whole LevelDB folder, and changes nothing in it.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Cursor } from "../cursor.ts";
 import { Damaged } from "../errors.ts";
 import { exists } from "../layout.ts";
+import { ByteReader } from "./byte-reader.ts";
 import { type OnDamage, recordsIn, type Write, writesInBatch, writesInTable } from "./files.ts";
 
 export interface ReadOptions {
@@ -37,7 +37,7 @@ function filesInManifest(records: Iterable<Buffer>): { tables: string[]; log: nu
   const tables = new Map<string, string>();
   let log = 0;
   for (const record of records) {
-    for (const cursor = new Cursor(record); !cursor.atEnd; ) {
+    for (const cursor = new ByteReader(record); !cursor.atEnd; ) {
       const tag = cursor.varint();
       const fields = [...(EDIT_FIELDS[tag] ?? "")].map((type) =>
         type === "n" ? cursor.varint() : cursor.sized().length,

@@ -3,7 +3,7 @@
 import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import Database from "libsql";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Damaged } from "../../../../lib/adapters/disk/errors.ts";
 import { salvage } from "../../../../lib/adapters/disk/salvage.ts";
 import { compareText } from "../../../../lib/core/values.ts";
@@ -79,7 +79,7 @@ describe.each([
   /** Every file has its turn, and the larger ones many. */
   function* harmed(trials: number) {
     const [dice, dir] = [new Dice(SEED), tempFolder()];
-    const files = filesIn(original).filter((name) => name.startsWith("store"));
+    const files = filesIn(original).filter((name) => name.startsWith("store") && name !== "store/reserve");
     const large = files.filter((name) => statSync(join(original, name)).size > 4096);
     for (let trial = 0; trial < trials; trial++) {
       rmSync(dir, { recursive: true });
@@ -152,6 +152,29 @@ test.each([
 
   await expect(using(dir, "read", everything)).rejects.toThrow(Damaged);
   await expect(using(dir, "run", async () => {})).rejects.toThrow(Damaged);
+});
+
+test.each([
+  ["its first page", [0]],
+  ["the table's root", [2]],
+])("salvage saves nearly all of a database that has lost %s", async (_name, [page]) => {
+  const [dir, target] = [await written(), tempFolder()];
+  const all = await using(dir, "read", everything);
+  writeFileSync(databaseIn(dir), readFileSync(databaseIn(dir)).fill(7, page * 4096, (page + 1) * 4096));
+  await expect(using(dir, "read", everything)).rejects.toThrow(Damaged);
+
+  await salvage(dir, target);
+
+  expect((await using(target, "read", everything)).length).toBeGreaterThan(0.85 * all.length);
+});
+
+test("a read after a crash removes its copy of the database when it has closed it, and no sooner", async () => {
+  const [dir, temporary] = [await interrupted(), tempFolder()];
+  vi.stubEnv("TMPDIR", temporary);
+  onTestFinished(() => void vi.unstubAllEnvs());
+
+  expect(await using(dir, "read", async () => filesIn(temporary))).toContainEqual(expect.stringMatching(/copy.db$/));
+  expect(filesIn(temporary)).toEqual([]);
 });
 
 test("an earlier version of a row does not pass for the present one", async () => {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, rmSync, statSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, rmSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -10,8 +10,13 @@ import { columnsOf, FIRST, LAST, rowOf } from "../../../../lib/adapters/disk/row
 import { salvage } from "../../../../lib/adapters/disk/salvage.ts";
 import { openStateFolder } from "../../../../lib/adapters/disk/state-folder.ts";
 import { NewerFormat } from "../../../../lib/engine/ports.ts";
-import { tempFile, tempFolder } from "../../../support/cli.ts";
+import { runCli, tempFile, tempFolder } from "../../../support/cli.ts";
 import { filesIn, imageOf, using } from "../../../support/state-folder.ts";
+
+vi.mock("node:fs", async (original) => {
+  const fs = await original<typeof import("node:fs")>();
+  return { ...fs, statfsSync: vi.fn(fs.statfsSync) };
+});
 
 const key = { partition: "archive/a", id: "1" };
 const lease = { partition: "watcher", id: "lease" };
@@ -34,7 +39,7 @@ test("keeps items across a restart, where only the owner can reach them", async 
 
   expect((await using(dir, "read", (store) => store.get(key))).value).toBe("kept");
   const modes = ["store", ...filesIn(dir)].map((name) => statSync(join(dir, name)).mode & 0o777);
-  expect(modes).toEqual([0o700, 0o600, 0o600, 0o600]);
+  expect(modes).toEqual([0o700, 0o600, 0o600, 0o600, 0o600]);
 });
 
 test("keeps hubs apart, lists them, and shows them to SQL", async () => {
@@ -152,6 +157,71 @@ test.each(["read", "run"])("to %s, a file or an empty name is no folder", async 
   await expect(open(tempFile("taken", ""), use)).rejects.toThrow(/taken.*not a directory.*--state\.$/);
   await expect(open("", use)).rejects.toThrow(/empty.*--state/);
 });
+
+test("a folder of another owner is written through its group's rights", async () => {
+  const dir = await folderWithItem();
+  for (const folder of [join(dir, ".."), dir, join(dir, "store")]) chmodSync(folder, 0o770);
+  for (const name of filesIn(dir)) chmodSync(join(dir, name), 0o660);
+  const user = process.geteuid();
+  onTestFinished(() => process.seteuid(user));
+  // Only root can become another user. For anyone else this shows just that the modes do no harm.
+  if (user === 0) process.seteuid(65534);
+
+  expect(await using(dir, "write", (store) => store.put(key, 1))).toBeDefined();
+});
+
+test("on a full disk, reads, the lease and deletions go on, and deleting shrinks the file and ends it", async () => {
+  const exec = vi.spyOn(Connection.prototype, "exec");
+  onTestFinished(() => exec.mockRestore());
+  const dir = tempFolder();
+  const { store, isFull } = await open(dir, "write");
+  const keys = Array.from({ length: 400 }, (_, i) => ({ ...key, id: String(i) }));
+  await Promise.all(keys.map((own) => store.put(own, "x".repeat(900))));
+  const size = () => statSync(databaseIn(dir)).size;
+  const limit = size();
+  // A disk that has room for the database as it is, and for the reserve.
+  const free = () => limit - size() + (existsSync(join(dir, "store/reserve")) ? 0 : 128 * 4096);
+  vi.mocked(statfsSync).mockImplementation(() => ({ bavail: free(), bsize: 1 }));
+  onTestFinished(() => void vi.mocked(statfsSync).mockReset());
+  await exec.mock.contexts[0].exec(`PRAGMA max_page_count = ${limit / 4096}`);
+  const large = () => store.put({ ...key, id: "large" }, "x".repeat(50_000));
+
+  const results = await Promise.allSettled([store.get(keys[0]), large(), store.put(lease, "x".repeat(9_000))]);
+  expect(results).toMatchObject([
+    { status: "fulfilled" },
+    { reason: { message: expect.stringMatching(/disk is full.*shorter --retain/) } },
+    { status: "fulfilled" },
+  ]);
+  expect(isFull()).toBe(true);
+
+  await Promise.all(keys.map((own) => store.delete(own)));
+  expect(await large()).toBeDefined();
+  expect([isFull(), size() < limit / 2]).toEqual([false, true]);
+});
+
+test("without the SQLite driver, a command that needs it says so and creates nothing, and others work", async () => {
+  const [installed, state] = [tempFolder(), join(tempFolder(), "state")];
+  for (const name of ["dist", "package.json"]) cpSync(name, join(installed, name), { recursive: true });
+  const run = (...args) => runCli([...args, "--state", state], { program: join(installed, "dist/rollcall.js") });
+  const backup = tempFile("history.json", { kind: "RollcallHistory", format: 1, clusters: [] });
+  const dump = tempFile("dump.json", {
+    apiVersion: "fleet.cattle.io/v1alpha1",
+    kind: "ClusterGroup",
+    metadata: { name: "a", namespace: "b" },
+  });
+
+  const [importing, status] = await Promise.all([
+    run("history", "import", backup, "--cluster-name=prod"),
+    run("status", "-A", "-f", dump),
+  ]);
+
+  expect(importing).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^error: A state folder needs .*libsql.*--table\.\n$/),
+  });
+  expect(existsSync(state)).toBe(false);
+  expect(status.stdout).toMatch(/ClusterGroup/i);
+}, 60_000);
 
 test("a database of a later format is left alone", async () => {
   const dir = await folderWithItem();

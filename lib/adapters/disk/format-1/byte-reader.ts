@@ -1,5 +1,5 @@
 /** Reads a buffer from front to back, and throws rather than read past its end. */
-export class Cursor {
+export class ByteReader {
   constructor(
     readonly buffer: Buffer,
     public offset = 0,
@@ -20,11 +20,11 @@ export class Cursor {
     return this.buffer.readUInt8(this.offset++);
   }
 
-  /** Seven bits a byte. LevelDB puts the lowest first, and SQLite the highest. */
-  varint(order: "LE" | "BE" = "LE"): number {
+  /** Seven bits a byte, the lowest first. */
+  varint(): number {
     for (let [value, scale] = [0, 1]; ; scale *= 128) {
       const byte = this.byte();
-      value = order === "LE" ? value + (byte & 127) * scale : value * 128 + (byte & 127);
+      value += (byte & 127) * scale;
       if (byte < 128) return value;
     }
   }
