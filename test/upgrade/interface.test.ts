@@ -1,17 +1,31 @@
-// A program written against the last release keeps working.
+// A program written against an earlier release's manual keeps working.
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
+import { upsert } from "../../lib/core/values.ts";
 import * as messages from "../../lib/engine/message.ts";
-import { runCli, tempFile, tempFolder } from "../support/cli.ts";
+import { type Result, runCli, tempFile, tempFolder } from "../support/cli.ts";
 import { estate, list, NOW } from "../support/estate.ts";
 import { filesIn } from "../support/state-folder.ts";
 import { lostFields } from "./extension.ts";
-import { released, runReleased } from "./released.ts";
+import { earlierRelease, FORMAT_1, FORMAT_2 } from "./released.ts";
 
-const both = (args: string[]) => Promise.all([runReleased(args), runCli(args)]);
+const releases = await Promise.all([FORMAT_1, FORMAT_2].map(async (commit) => ({ commit, ...(await earlierRelease(commit)) })));
+
+/** What was given up on purpose, and the words of its upgrade step in the changelog. */
+const BREAKS = {
+  "run --retain default: 90d": "remembers its retention",
+  "watch --retain default: 90d": "remembers its retention",
+};
+
+const dump = ["-f", tempFile("dump.json", list(estate())), "--now", NOW];
+const [page, newFolder] = [join(tempFolder(), "report.html"), join(tempFolder(), "new")];
+
+const results = new Map<string, Promise<Result>>();
+/** Each release is compared with the same answer of this one. */
+const runNow = (args: string[]) => upsert(results, args.join("\n"), () => runCli(args));
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");
 
 test("the comparison finds a field that is gone or of another type, and allows a new one", () => {
@@ -21,10 +35,22 @@ test("the comparison finds a field that is gone or of another type, and allows a
   ]);
 });
 
+test("each break that is allowed here has its upgrade step", () => {
+  for (const words of Object.values(BREAKS)) expect(read("CHANGELOG.md")).toContain(words);
+});
+
+describe.each(releases)("since $commit", ({ home: released, run: runReleased }) => {
+const both = (args: string[]) => Promise.all([runReleased(args), runNow(args)]);
+
 describe("the library", () => {
+  const pages = ["README.md", ...readdirSync(join(released, "docs")).map((page) => join("docs", page))];
+  const manual = pages.filter((page) => page.endsWith(".md")).map((page) => read(released, page)).join("\n");
+  const code = manual.match(/```ts[^]*?```|`[^`\n]+`/g).join("\n");
+  /** `name` may be `fleet.deploymentOf`. What the manual does not show may change freely. */
+  const isDocumented = (name: string) => new RegExp(`\\b${name.split(":")[0].split(".").at(-1)}\\b`).test(code);
   const load = () => Promise.all([released, "."].map((root) => import(resolve(root, "dist/index.js"))));
 
-  test("has every export, entry point and program", async () => {
+  test("has every documented export, entry point and program", async () => {
     const exportsOf = (module) =>
       Object.entries(module).flatMap(([name, value]) =>
         typeof value === "object"
@@ -34,15 +60,15 @@ describe("the library", () => {
     const [old, present] = (await load()).map(exportsOf);
     const { bin, exports, engines } = JSON.parse(read(released, "package.json"));
 
-    expect(old).toContain("fleet.groupStatus: function");
-    expect(old.filter((name) => !present.includes(name))).toEqual([]);
+    expect(old.filter(isDocumented)).toEqual(expect.arrayContaining(["compute: function", "waitFor: function"]));
+    expect(old.filter((name) => isDocumented(name) && !present.includes(name))).toEqual([]);
     expect(JSON.parse(read("package.json"))).toMatchObject({ bin, exports, engines });
   });
 
   test("has rules that take no more arguments, and read a BundleDeployment alike", async () => {
     const [old, present] = await load();
     const needsMore = ["fleet", "hypershift", "kubefleet", "rollout"].flatMap((system) =>
-      Object.keys(old[system]).filter((name) => present[system][name].length > old[system][name].length),
+      Object.keys(old[system]).filter((name) => present[system][name]?.length > old[system][name].length),
     );
     const objects = estate().filter(({ kind }) => kind === "BundleDeployment");
     const readBy = ({ fleet }) =>
@@ -53,7 +79,7 @@ describe("the library", () => {
     expect(readBy(present)).toMatchObject(readBy(old));
   });
 
-  test("has every type", async () => {
+  test("has every documented type", async () => {
     const project = tempFolder();
     const tsc = (...args: string[]) =>
       promisify(execFile)(process.execPath, ["node_modules/typescript/bin/tsc", ...args]).catch((error) => error);
@@ -66,7 +92,7 @@ describe("the library", () => {
       ...readdirSync(join(released, "dist/types/rules")).flatMap((file) =>
         typesIn(`rules/${file}`).map((name) => `${file.split(".")[0]}.${name}`),
       ),
-    ];
+    ].filter(isDocumented);
     const aliases = names.map((name, i) => `export import alias${i} = library.${name};`);
     const source = [`import * as library from ${JSON.stringify(resolve("lib/index.ts"))};`, ...aliases];
     // An alias of what is exported as a type alone is refused, though it was found.
@@ -78,7 +104,7 @@ describe("the library", () => {
 
     const { stdout } = await tsc("-p", project, "--pretty", "false");
 
-    expect(names).toEqual(expect.arrayContaining(["Verdict", "ComputeOptions", "fleet.groupStatus"]));
+    expect(names).toEqual(expect.arrayContaining(["compute", "waitFor"]));
     const errors = stdout.split("\n").filter((line) => line.includes("error") && !foundAsType.test(line));
     expect(errors).toEqual([expect.stringContaining("Absent")]);
   });
@@ -115,7 +141,7 @@ test("every command, flag, choice and default is still there", async () => {
     const kept = [...promisesOf(present), ...commandsOf(present)];
     const promised = [...promisesOf(old), ...commandsOf(old)];
     checked.push(...promised.map((item) => [...command, item].join(" ")));
-    const lost = promised.filter((item) => !kept.includes(item)).map((item) => [...command, item].join(" "));
+    const lost = promised.filter((item) => !kept.includes(item)).map((item) => [...command, item].join(" ")).filter((item) => !(item in BREAKS));
     for (const name of commandsOf(old)) if (name !== "help") lost.push(...(await lostFrom([...command, name])));
     return lost;
   }
@@ -141,7 +167,6 @@ test("every variable that was read is still named in the source", () => {
 });
 
 describe("on a dump", () => {
-  const dump = ["-f", tempFile("dump.json", list(estate())), "--now", NOW];
 
   test.each([
     [0, "status"],
@@ -149,16 +174,16 @@ describe("on a dump", () => {
     [0, "status", "--cluster", "edge-fra-001"],
     [1, "diff"],
     [0, "compute"],
-    [0, "report", "--out", join(tempFolder(), "report.html")],
+    [0, "report", "--out", page],
   ])("exit code %i and the JSON of %s are kept (%#)", async (code, ...args) => {
     const old = await runReleased([...args, ...dump, "-o", "json"]);
-    const present = await runCli([...args, ...dump, "-o", "json"]);
+    const present = await runNow([...args, ...dump, "-o", "json"]);
 
     expect([old.code, present.code]).toEqual([code, code]);
     expect(lostFields(JSON.parse(old.stdout), JSON.parse(present.stdout))).toEqual([]);
   });
 
-  test("status gives each object that the last release has written the same health and state", async () => {
+  test("status gives each object that that release has written the same health and state", async () => {
     const written = tempFile("written.json", (await runReleased(["compute", ...dump, "-o", "json"])).stdout);
 
     const [old, present] = (await both(["status", "-f", written, "--now", NOW, "-o", "json"])).map(({ stdout }) =>
@@ -176,10 +201,10 @@ describe("on a dump", () => {
     [2, "wait", "deploy/web"],
     [2, "doctor"],
     [2, "history", "export", "--table", "t"],
-    [0, "status", ...dump, "--state", join(tempFolder(), "new"), "--cluster-name", "prod"],
+    [0, "status", ...dump, "--state", newFolder, "--cluster-name", "prod"],
   ])("exit code %i of %s is kept (%#)", async (code, ...args) => {
-    // This release first, because the last one made any state folder that it was given.
-    expect([(await runCli(args)).code, (await runReleased(args)).code]).toEqual([code, code]);
+    // This release first, because the first one made any state folder that it was given.
+    expect([(await runNow(args)).code, (await runReleased(args)).code]).toEqual([code, code]);
   });
 });
 
@@ -203,7 +228,7 @@ describe("queue messages", () => {
     }
   });
 
-  test.each(readdirSync(join(released, "functions")))("%s takes the last release's sample event", async (name) => {
+  test.each(readdirSync(join(released, "functions")))("%s takes that release's sample event", async (name) => {
     const sample = (file: string) => join(released, "functions", name, file);
     const objects = name === "watcher" ? sample("../fleet-status/objects.yaml") : sample("objects.yaml");
 
@@ -218,4 +243,5 @@ describe("queue messages", () => {
         .map((text) => JSON.parse(text));
     expect(lostFields(parsed(old), parsed(present))).toEqual([]);
   });
+});
 });

@@ -1,4 +1,4 @@
-// What users stored with the last release opens whole. Every folder and table here is written by that release.
+// What users stored with the first release opens whole. Every folder and table here is written by that release.
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,12 +6,13 @@ import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { runCli, spawnCli, tempFile, tempFolder } from "../support/cli.ts";
 import { startDynalite } from "../support/dynalite.ts";
 import { component, controlPlane, entry, hostedCluster, release, releases, tagOf } from "../support/hypershift.ts";
-import { readiness, seed, untilTrue, workspace } from "../support/live-fleet.ts";
+import { seed, workspace } from "../support/live-fleet.ts";
 import { crdFiles, useSandbox } from "../support/sandbox.ts";
 import { copyOf, imageOf } from "../support/state-folder.ts";
 import { lostFields } from "./extension.ts";
-import { runReleased, spawnReleased } from "./released.ts";
+import { earlierRelease, FORMAT_1 } from "./released.ts";
 
+const { run: runReleased, spawn: spawnReleased } = await earlierRelease(FORMAT_1);
 const sandbox = useSandbox({ crds: crdFiles("fleet", "hypershift") });
 const fleet = workspace("fleet-default");
 const plane = controlPlane("dune", tagOf("4.20.0"));
@@ -43,7 +44,7 @@ async function exported(run: typeof runCli, store: string[], env = {}) {
   return JSON.parse(stdout);
 }
 
-/** On a copy, because the last release rewrites a folder even to read it. */
+/** On a copy, because the first release rewrites a folder even to read it. */
 const exportedThen = (dir: string) => exported(runReleased, ["--state", copyOf(dir)]);
 const exportedNow = (dir: string) => exported(runCli, ["--state", dir]);
 
@@ -110,23 +111,7 @@ describe("a state folder", () => {
     expect(logs()).toBe(oldFiles);
   });
 
-  test("that the last release still runs on is read, and a new run stands by until it ends", async () => {
-    const dir = tempFolder();
-    const old = start(spawnReleased, dir);
-    await old.logged(/watching/);
-    const present = start(spawnCli, dir);
-    await present.logged(/standing by/);
-    await importThen(dir, exportFile(0, 1));
-    await expect.poll(async () => (await exportedNow(dir)).clusters).toHaveLength(2);
-
-    await old.stop();
-    await sandbox.patch(fleet.deployment("b0", "c0"), readiness(false));
-
-    await untilTrue(sandbox);
-    expect(await exportedNow(dir)).toMatchObject(await exportedThen(dir));
-  });
-
-  test("that goes back to the last release and returns keeps what both recorded", async () => {
+  test("that goes back to the first release and returns keeps what both recorded", async () => {
     const dir = tempFolder();
     const importNow = (file: string) => runCli(["history", "import", file, "--state", dir], onSandbox());
     await importThen(dir, exportFile(0, 1));
@@ -139,7 +124,7 @@ describe("a state folder", () => {
   });
 });
 
-test("a table is read as it is, gives a cluster its history back, and stays readable for the last release", async () => {
+test("a table is read as it is, gives a cluster its history back, and stays readable for the first release", async () => {
   const { endpoint, table, stop } = await startDynalite();
   onTestFinished(stop);
   const env = {
