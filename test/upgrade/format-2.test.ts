@@ -23,7 +23,14 @@ function exportOf(days: number): string {
   const journal = Array.from({ length: days }, (_, day) => {
     const time = new Date(Date.now() - (days - day) * DAY_MS).toISOString();
     const object = { hub: "prod", group: "fleet.cattle.io", kind: "Bundle", namespace: "ws", name: "old" };
-    const standing = { health: "unknown", state: "Deleted", message: "", counts: {}, healthSince: time, stateSince: time };
+    const standing = {
+      health: "unknown",
+      state: "Deleted",
+      message: "",
+      counts: {},
+      healthSince: time,
+      stateSince: time,
+    };
     return { id: `day-${day}`, time, ...object, event: day % 2 ? "seen" : "gone", ...standing };
   });
   const history = [entry("4.20.0", "Completed", "2026-01-01T01:00:00Z", "2026-01-01T02:00:00Z")];
@@ -34,7 +41,13 @@ function exportOf(days: number): string {
 async function inTable() {
   const { endpoint, table, stop } = await startDynalite();
   onTestFinished(stop);
-  const env = { AWS_ENDPOINT_URL: endpoint, AWS_REGION: "us-east-1", AWS_ACCESS_KEY_ID: "a", AWS_SECRET_ACCESS_KEY: "b", AWS_EC2_METADATA_DISABLED: "true" };
+  const env = {
+    AWS_ENDPOINT_URL: endpoint,
+    AWS_REGION: "us-east-1",
+    AWS_ACCESS_KEY_ID: "a",
+    AWS_SECRET_ACCESS_KEY: "b",
+    AWS_EC2_METADATA_DISABLED: "true",
+  };
   // No import, so this journal begins with an entry of that release's own.
   return { flags: ["--table", table], env, days: 0, image: () => [] };
 }
@@ -73,7 +86,10 @@ test.each([
   const now = await json(runCli, "export");
   expect(image()).toEqual(before);
   expect([then, now].map((exported) => JSON.stringify(exported).includes(CREDENTIAL))).toEqual([true, false]);
-  const withoutTexts = ({ journal, ...rest }) => ({ ...rest, journal: journal.map(({ message, cause, ...entry }) => entry) });
+  const withoutTexts = ({ journal, ...rest }) => ({
+    ...rest,
+    journal: journal.map(({ message, cause, ...entry }) => entry),
+  });
   expect(withoutTexts(now)).toEqual(withoutTexts(then));
   const question = ["bundle/b0", "-n", "fleet-default", "-o", "json"];
   expect(lostFields(await json(released.run, ...question), await json(runCli, ...question))).toEqual([]);
@@ -93,7 +109,9 @@ test.each([
   expect(journal.map(({ id }) => id)).toEqual(expect.arrayContaining(then.journal.map(({ id }) => id)));
   const ofB0 = journal.filter(({ name }) => name === "b0");
   expect(ofB0.slice(1).map(({ previous }) => previous.time)).toEqual(ofB0.slice(0, -1).map(({ time }) => time));
-  expect(hook.requests.map(({ json }) => json.id)).toEqual(ofB0.filter((entry) => entry.previous || entry.health !== "ready").map(({ id }) => id));
+  expect(hook.requests.map(({ json }) => json.id)).toEqual(
+    ofB0.filter((entry) => entry.previous || entry.health !== "ready").map(({ id }) => id),
+  );
   expect(hook.requests.map(({ body }) => body).join()).not.toContain(CREDENTIAL);
 
   const moved = ["--state", tempFolder(), "--cluster-name=prod"];

@@ -30,7 +30,8 @@ async function build(commit: string): Promise<string> {
 /** `home` is its checkout, installed and built. */
 export async function earlierRelease(commit: string) {
   const home = await build(commit);
-  const spawn = (args: string[], options: CliOptions = {}) => spawnCli(args, { ...options, program: join(home, "dist/rollcall.js") });
+  const spawn = (args: string[], options: CliOptions = {}) =>
+    spawnCli(args, { ...options, program: join(home, "dist/rollcall.js") });
   return { home, spawn, run: (args: string[], options?: CliOptions) => spawn(args, options).exited };
 }
 

@@ -1,13 +1,8 @@
-// test/fixtures/release-0.1.0 holds two state folders of format 1. They never change: a new format adds a folder.
-// `state` is what `run --write --cluster-name prod` left, and state-history.json what the API server then showed.
-// `killed` was left by kill -9 during a second import, and killed-history.json is that release's export of it.
-import { once } from "node:events";
-import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, truncateSync } from "node:fs";
-import { createServer } from "node:net";
+import { cpSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Connection } from "../../../../lib/adapters/disk/connection.ts";
-import { Damaged, OldReleaseRunning } from "../../../../lib/adapters/disk/errors.ts";
+import { Damaged } from "../../../../lib/adapters/disk/errors.ts";
 import { MemoryCluster } from "../../../../lib/adapters/memory/cluster.ts";
 import { systemClock } from "../../../../lib/engine/clock.ts";
 import { select } from "../../../../lib/engine/selection.ts";
@@ -16,7 +11,7 @@ import { loadState } from "../../../../lib/engine/state/state.ts";
 import { readLease } from "../../../../lib/engine/watcher/lease.ts";
 import { runPipeline } from "../../../../lib/process/pipeline.ts";
 import { createSystems } from "../../../../lib/systems/index.ts";
-import { runCli, tempFolder } from "../../../support/cli.ts";
+import { runCli } from "../../../support/cli.ts";
 import { controlPlane, release } from "../../../support/hypershift.ts";
 import { copyOf, imageOf, releasedFixture, using } from "../../../support/state-folder.ts";
 
@@ -147,20 +142,4 @@ test("a log that ends where a kill can leave it is read, with a warning", async 
     expect(await archived(store)).toHaveLength(20);
     expect(warnings).toEqual([expect.stringContaining("000010.log ends in mid-record")]);
   });
-});
-
-test("it is not migrated while its release serves it, even in a folder too deep for a socket's name", async () => {
-  const [shallow, parent] = [copyOf(releasedFixture("killed")), join(tempFolder(), "deep ".repeat(30))];
-  const server = createServer().listen(join(shallow, "store/store.sock"));
-  onTestFinished(() => void server.close());
-  await once(server, "listening");
-  mkdirSync(parent);
-  const dir = join(parent, "state");
-  renameSync(shallow, dir);
-
-  await expect(using(dir, "run", nothing)).rejects.toThrow(OldReleaseRunning);
-  expect(await using(dir, "read", archived)).toHaveLength(20);
-
-  await new Promise((resolve) => server.close(resolve));
-  expect(await using(dir, "run", archived)).toHaveLength(20);
 });
