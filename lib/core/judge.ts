@@ -18,6 +18,8 @@ export interface Viewpoint {
   readonly cluster?: string | undefined;
   /** For the journal, which is kept in every pass: `deliveries` may be left out, and every cause but the worst. */
   readonly brief?: boolean;
+  /** A gate is about to trust the revisions of deliveries, so further reads that check them are worth their cost. */
+  readonly provesRevisions?: boolean;
   /** Whether the input is a dump that lacks this whole kind. What is missing from a dump is not missing from the hub. */
   lacks?(kind: Kind): boolean;
   /** Whether the input is a dump with a file that was not read, and that may hold objects of this kind. */

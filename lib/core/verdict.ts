@@ -22,6 +22,11 @@ export interface Standing {
   readonly symptom?: true | undefined;
   /** It waits for a person or a time, by design: a pause, an approval, a schedule. It never opens an incident. */
   readonly deliberate?: true | undefined;
+  /**
+   * Of a failure: it was reported of an `earlier` version than the one that is wanted now, or that is `unsure`.
+   * `wait --fail-fast` counts neither.
+   */
+  readonly reported?: "earlier" | "unsure" | undefined;
 }
 
 export interface Cause extends Standing {
@@ -49,11 +54,6 @@ export interface Delivery extends Standing {
   readonly clusterLabels?: Readonly<Record<string, string>> | undefined;
   /** What is delivered, as `namespace/name`. Absent where that is the judged object itself, or a group tells of the cluster as such. */
   readonly bundle?: string | undefined;
-  /**
-   * Of a failure: it was reported of an `earlier` version than the one that is wanted now, or that is `unsure`.
-   * `wait --fail-fast` counts neither.
-   */
-  readonly reported?: "earlier" | "unsure" | undefined;
   /** The resources of this delivery, by state. */
   readonly resources?: Readonly<Record<string, number>> | undefined;
 }

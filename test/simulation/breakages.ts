@@ -130,6 +130,13 @@ export const BREAKAGES: Record<string, Breakage> = {
     ...edit("systems/fleet/ledger.ts", "isNewer(latest.resourceVersion, head.seen) && ", "", "fleet", "disorder"),
     from: 6_000,
   },
+  "believe the commit label of a cluster that new values have not reached": edit(
+    "systems/fleet/behind.ts",
+    "= unavailable[maxUnavailablePartitions];",
+    "= undefined;",
+    "fleet",
+    "push commit",
+  ),
   "forget a child's former parent": edit(
     "engine/watcher/router.ts",
     "this.#index.parentsOf(edge, before)",

@@ -9,6 +9,7 @@ import { type Chart, chartOf } from "./chart.ts";
 import type { ClusterDeployment } from "./cluster.ts";
 import { changedAt, failedConditions } from "./conditions.ts";
 import { type Deployment, deploymentWith, ownerOf } from "./deployment.ts";
+import { predatesSpec } from "./failure-age.ts";
 import type { Member } from "./group.ts";
 import { COMMIT, LABELS } from "./kinds.ts";
 import { oncePerObject } from "./once.ts";
@@ -108,6 +109,7 @@ export const bundleEntry: (raw: KubeObject) => BundleEntry = oncePerObject((raw)
       state: "Error",
       message,
       since: changedAt(ready),
+      ...(predatesSpec(raw, changedAt(ready)) && { reported: "earlier" }),
     });
   }
   return {

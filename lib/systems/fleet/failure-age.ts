@@ -21,6 +21,11 @@ function writtenAt({ metadata }: KubeObject, section: "f:spec" | "f:status"): nu
   return times.length > 0 ? Math.max(...times) : Number.NaN;
 }
 
+/** Whether a condition that Fleet's controller has set on the hub is older than the object's spec. */
+export function predatesSpec(raw: KubeObject, since: string | undefined): boolean {
+  return Date.parse(since ?? "") < writtenAt(raw, "f:spec");
+}
+
 /** Null if the failure is known to be of the present spec. */
 export function failureAge(
   object: LeanDeployment,

@@ -26,7 +26,7 @@ export function carries({ revision }: Pick<Standing, "revision">, commit: string
 }
 
 /** What is waited for may be the very thing that mends an earlier failure. In doubt, the wait goes on. */
-function hasFailed(standing: Standing & Pick<Delivery, "reported">, { commit }: Gate): boolean {
+function hasFailed(standing: Standing, { commit }: Gate): boolean {
   const { health, reported, revision } = standing;
   return health === "failed" && !reported && (!commit || !revision || carries(standing, commit));
 }

@@ -20,6 +20,7 @@ import {
   standingOf,
   unready,
 } from "./deliveries.ts";
+import { withProvenRevisions } from "./unreached.ts";
 
 const NEVER_SEEN: Cause = {
   health: "waiting",
@@ -72,14 +73,15 @@ export function judgeCluster(
 
 export const clusterJudge: JudgeRules = judge({
   schema: unparsed,
-  async gather({ raw }, reader) {
+  async gather({ raw }, reader, viewpoint) {
     const cluster = clusterEntry(raw);
-    return { cluster, ledger: await deploymentsIn(reader, raw) };
+    const ledger = await deploymentsIn(reader, raw);
+    return { cluster, ledger, deployments: await withProvenRevisions(reader, ledger.entries, viewpoint) };
   },
   // The reconciler decides which messages are covered, since it also looks for the deployments' owners.
   remember: ({ ledger }) => ({ checkpoint: ledger.checkpoint }),
-  verdict({ cluster, ledger }, viewpoint) {
-    const judged = judgeCluster(cluster, ledger.entries, viewpoint);
+  verdict({ cluster, deployments }, viewpoint) {
+    const judged = judgeCluster(cluster, deployments, viewpoint);
     if (!judged) return undefined;
     const { site, standing, own, deliveries } = judged;
     const nameOf = ({ bundle = "" }: Delivery): string => bundle.slice(bundle.indexOf("/") + 1);

@@ -14,6 +14,7 @@ import { remembering } from "../ledger.ts";
 import { clusterGroup } from "../schemas.ts";
 import { type JudgedCluster, judgeCluster } from "./cluster.ts";
 import { causesOf, DELETION, deliveryOf, notInFiles, overall, readyOf } from "./deliveries.ts";
+import { withProvenRevisions } from "./unreached.ts";
 
 /** A member's own trouble is a delivery of no bundle. So is a member without deployments, or nothing would count it. */
 function deliveriesOf({ site, standing, own, deliveries }: JudgedCluster): readonly Delivery[] {
@@ -23,13 +24,14 @@ function deliveriesOf({ site, standing, own, deliveries }: JudgedCluster): reado
 
 export const groupJudge: JudgeRules = judge({
   schema: clusterGroup,
-  async gather(group: Seen<z.output<typeof clusterGroup>>, reader, { brief }) {
+  async gather(group: Seen<z.output<typeof clusterGroup>>, reader, viewpoint) {
     const { selector } = group.spec;
     const problem = selector && selectorProblem(selector);
     if (!selector || problem) return { group, problem, members: [], deployments: [], ledgers: [] };
     const members = await membersOf(reader, group.raw);
-    const deployments = await deploymentsOfMembers(reader, members.entries, !brief);
-    return { group, members: members.entries, deployments: deployments.entries, ledgers: [members, deployments] };
+    const ledger = await deploymentsOfMembers(reader, members.entries, !viewpoint.brief);
+    const deployments = await withProvenRevisions(reader, ledger.entries, viewpoint);
+    return { group, members: members.entries, deployments, ledgers: [members, ledger] };
   },
   remember: ({ ledgers }) => remembering(ledgers, {}),
   verdict({ group, problem, members, deployments }, viewpoint) {

@@ -88,6 +88,20 @@ test("a Cluster whose content is behind is not ready either", async () => {
   expect(await verdictOf([hub.clusters[2], ...hub.objects()])).toMatchObject({ state: "WaitApplied" });
 });
 
+test("a gate on a Cluster or a group asks their Bundles whether new values have reached them", async () => {
+  const hub = withBrokenCanary(hubOf(envs(1), MANUAL), NEW_VALUES);
+  const healths = () =>
+    Promise.all(
+      [hub.clusters[2], fleet.group()].map(async (target) => {
+        const verdict = await verdictOf([target, ...hub.objects()], { provesRevisions: true });
+        return throughGate(verdict, { commit: hub.repo.status.commit }).health;
+      }),
+    );
+  expect(await healths()).toEqual(["waiting", "waiting"]);
+  for (let round = 0; round < 3; round++) hub.apply().stage();
+  expect(await healths()).toEqual(["ready", "ready"]);
+});
+
 test("where Fleet counts some clusters as behind and does not say which, none of them passes", async () => {
   const hub = withBrokenCanary(hubOf(envs(14), MANUAL), NEW_VALUES);
   Object.assign(hub.bundle.status.partitions[1].summary, { ready: 2, waitApplied: 12 });

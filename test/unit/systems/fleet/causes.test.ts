@@ -153,6 +153,18 @@ describe("--fail-fast", () => {
     expect([early, early, late, late].map((watch) => ends(watch.see(failed)))).toEqual([true, true, false, false]);
   });
 
+  test.each([
+    [true, 1],
+    [false, 3],
+  ])(
+    "ends the wait (%s) at Fleet's own error of %i minutes ago, on a Bundle changed 2 minutes ago",
+    async (expected, age) => {
+      const conditions = [{ ...condition("Ready", "False", "targeting error", ago(age)), reason: "Error" }];
+      const failed = edited(bundle, { metadata: { managedFields: [spec(2)] }, status: { conditions } });
+      expect(ends(await verdictOf([repo, failed, on("c0"), c0]), { commit: NEW })).toBe(expected);
+    },
+  );
+
   test("does not count the error of a cluster that the rollout has not reached", async () => {
     const behind = { metadata: { labels: fleetLabels({ "content-name": "s-3" }) } };
     expect(ends(await judged([spec(2), report(1)], refused("immutable"), behind), { commit: NEW })).toBe(false);
