@@ -1,6 +1,7 @@
 import { LocalQueue } from "../adapters/memory/queue.ts";
 import type { KeeperSettings } from "../engine/journal/keeper.ts";
 import type { JournalSettings } from "../engine/pass/context.ts";
+import type { Incoming } from "../engine/ports.ts";
 import { runWatcher, type WatcherOptions } from "../engine/watcher/watcher.ts";
 import { createWorker, type WorkerOptions } from "../engine/worker.ts";
 import { Backlog } from "./backlog.ts";
@@ -9,6 +10,8 @@ export interface PipelineOptions
   extends Omit<WatcherOptions, "queue" | "volatileQueue">,
     Pick<WorkerOptions, "onOutcome"> {
   readonly journal?: (JournalSettings & KeeperSettings) | undefined;
+  /** Told of each batch just before its function gets it. */
+  readonly onBatch?: ((system: string, batch: readonly Incoming[]) => void) | undefined;
   /** Given a function that tells how far behind the workers are. */
   onBacklog?(oldestWaitMs: () => number): void;
 }
@@ -19,7 +22,11 @@ export async function runPipeline(options: PipelineOptions): Promise<void> {
   options.onBacklog?.(() => backlog.oldestWaitMs());
   const workers = new Map(
     options.systems.map((system) => {
-      const worker = createWorker({ ...options, system, dropsMalformed: true });
+      const work = createWorker({ ...options, system, dropsMalformed: true });
+      const worker: typeof work = (batch, deadline) => {
+        options.onBatch?.(system.name, batch);
+        return work(batch, deadline);
+      };
       return [system.name, backlog.after(system.name, worker)];
     }),
   );

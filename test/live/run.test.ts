@@ -47,6 +47,23 @@ describe("on a new fleet", () => {
     expect(await untrue(sandbox)).not.toEqual([]);
   });
 
+  test("the events that it records are replayed by invoke, on a machine without a state folder", async () => {
+    const events = tempFile("events.jsonl", "");
+    const run = start("--record-events", events);
+    await run.logged(/would.*GitRepo fleet-default\/apps|GitRepo fleet-default\/apps.*would/i);
+    await run.stop();
+
+    for (const what of [
+      ["--event", events],
+      ["gitrepo/apps", "-n", "fleet-default"],
+    ]) {
+      expect(await runCli(["invoke", "fleet-status", ...what], { kubeconfig: sandbox.kubeconfig })).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining("would patch GitRepo fleet-default/apps"),
+      });
+    }
+  });
+
   test("with --write it makes every status true as `rollcall`, and leaves others' fields alone", async () => {
     start("--write");
     await untilTrue(sandbox);
