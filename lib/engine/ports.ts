@@ -200,6 +200,10 @@ type ReportEvent =
   | "verdict"
   | "notified"
   | "notify-failed"
+  | "incident"
+  | "alerted"
+  | "alert-failed"
+  | "alert-refused"
   | "census"
   | "received"
   | "heartbeat";
@@ -221,6 +225,8 @@ export interface Report {
   readonly expiresAt?: number | undefined;
   /** On `received`: the batch, as in an SQS event. */
   readonly Records?: readonly object[];
+  /** On `alerted`, `alert-failed` and `alert-refused`: the sink's id. */
+  readonly sink?: string;
   /** On `census`. */
   readonly census?: Census;
 }

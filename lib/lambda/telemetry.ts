@@ -21,6 +21,7 @@ const METRICS = {
   Sheds: ({ event }) => event === "shed",
   MalformedMessages: ({ event }) => event === "malformed-message",
   LapsedLeases: ({ event }) => event === "takeover-lapsed",
+  RefusedAlerts: ({ event }) => event === "alert-refused",
 } satisfies Record<string, (report: Report) => boolean>;
 
 /** How many objects have each health. */
@@ -35,7 +36,13 @@ export const HEALTH_METRICS = {
 /** The same by kind, with the further dimensions `kind` and `health`. */
 export const OBJECTS_METRIC = "Objects";
 
-export type Metric = keyof typeof METRICS | (typeof HEALTH_METRICS)[Health] | "UnsentEvents";
+export type Metric =
+  | keyof typeof METRICS
+  | (typeof HEALTH_METRICS)[Health]
+  | "UnsentEvents"
+  | "CriticalIncidents"
+  | "WarningIncidents"
+  | "UnsentAlerts";
 
 export interface Telemetry {
   readonly report: Reporter;
@@ -55,7 +62,7 @@ export function createJsonLog(serviceName: string): Telemetry {
 }
 
 /** CloudWatch bills for each combination of dimensions, so one without objects is left out. The totals never are. */
-function publishCensus(metrics: Metrics, { objects, unsentEvents }: Census): void {
+function publishCensus(metrics: Metrics, { objects, unsentEvents, incidents }: Census): void {
   for (const health of HEALTHS) {
     let total = 0;
     for (const [kind, { [health]: count }] of Object.entries(objects)) {
@@ -69,6 +76,10 @@ function publishCensus(metrics: Metrics, { objects, unsentEvents }: Census): voi
     metrics.addMetric(HEALTH_METRICS[health], MetricUnit.Count, total);
   }
   metrics.addMetric("UnsentEvents" satisfies Metric, MetricUnit.Count, unsentEvents);
+  if (!incidents) return;
+  metrics.addMetric("CriticalIncidents" satisfies Metric, MetricUnit.Count, incidents.critical);
+  metrics.addMetric("WarningIncidents" satisfies Metric, MetricUnit.Count, incidents.warning);
+  metrics.addMetric("UnsentAlerts" satisfies Metric, MetricUnit.Count, incidents.unsent);
 }
 
 /** Rollcall's own metrics have `serviceName` as their only dimension. */

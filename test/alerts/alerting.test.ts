@@ -76,7 +76,9 @@ test("a fault raises an alert that its mending resolves, and each of the dashboa
   };
   await seed(sandbox, [...healthyFleet(), lease]);
   const [hook, health] = [await startWebhook(), await freeAddress()];
-  const running = spawnCli(["run", "--cluster-name=hub", `--health=${health}`], { kubeconfig: sandbox.kubeconfig });
+  const running = spawnCli(["run", "--cluster-name=hub", `--health=${health}`, "--alert-after=1s"], {
+    kubeconfig: sandbox.kubeconfig,
+  });
   onTestFinished(async () => void (await running.stop()));
   const query = await startMonitoring(health, hook.url);
   const alerts = (alertname: string, name?: string) =>
@@ -95,6 +97,12 @@ test("a fault raises an alert that its mending resolves, and each of the dashboa
         summary: expect.stringMatching(/^Bundle fleet-default\/b0 has been failed for [\d.]+s$/),
         description: "For the cause: rollcall status Bundle.fleet.cattle.io/b0 -n fleet-default",
       },
+    });
+  await expect
+    .poll(() => alerts("RollcallIncidentOpen")[0])
+    .toMatchObject({
+      labels: { severity: "warning", state: "ErrApplied", object: "Bundle fleet-default/b0" },
+      annotations: { summary: "ErrApplied in Bundle fleet-default/b0 on hub, on 1 of its clusters" },
     });
   await expect.poll(() => alerts("RollcallLeaseExpired")[0]).toMatchObject({ labels: { part: "bundle" } });
 

@@ -69,6 +69,13 @@ const CASES: [string, number, Record<string, string>][] = [
   ["RollcallBehind", 9, own('lag_seconds{hub="h"}', "200x20")],
   ["RollcallYielding", 2, own('yielded_objects{hub="h",part="p",manager="m"}', "_ _ _ 1 1")],
   ["RollcallLeaseExpired", 4, own('takeover_lease_expiry_timestamp_seconds{hub="h",part="p"}', "300x9")],
+  [
+    "RollcallIncidentOpen",
+    2,
+    own('incident_clusters{hub="h",incident="i",severity="critical",state="s"}', "_ _ _ 0 0"),
+  ],
+  ["RollcallAlertsUnsent", 4, own('unsent_alerts{hub="h",sink="slack"}', "1x20")],
+  ["RollcallAlertRefused", 2, own('alerts_total{hub="h",sink="slack",outcome="refused"}', "0 0 0 1 1")],
   ["RollcallEventsUnsent", 14, own('unsent_events{hub="h"}', "3x20")],
 ];
 
@@ -132,6 +139,11 @@ test("a ready object and a watcher that stands by beside an active one raise not
     'rollcall_watcher_active{hub="h",instance="two"}': "0x800",
   };
   expectFiring({ ...object("Bundle", "ready"), ...watchers }, [790]);
+});
+
+test("a hub that sends its incidents to Alertmanager itself gets no second alert for them", () => {
+  const series = own('incident_clusters{hub="h",incident="i",severity="critical",state="s"}', "40x9");
+  expectFiring({ ...series, 'rollcall_unsent_alerts{hub="h",sink="alertmanager"}': "0x9" }, [5]);
 });
 
 test("every alert has a case here and a line in the manual", () => {

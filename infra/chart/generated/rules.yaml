@@ -1,6 +1,34 @@
 # Prometheus rules for Rollcall's /metrics. docs/alerts.md says what to do about each alert.
 # Scrape it as job "rollcall". An object's namespace is read from object_namespace, since some setups replace namespace.
 groups:
+  - name: rollcall-incidents
+    rules:
+      # One alert for one cause. A hub that sends its incidents to Alertmanager itself, with their words, needs none.
+      - alert: RollcallIncidentOpen
+        expr: |
+          max by (hub, incident, severity, state, object) (rollcall_incident_clusters)
+          unless on (hub) rollcall_unsent_alerts{sink=~"alertmanager.*"}
+        keep_firing_for: 2m # Bridges a restart of Rollcall.
+        annotations:
+          summary: "{{ $labels.state }}{{ with $labels.object }} in {{ . }}{{ end }} on {{ $labels.hub }}{{ if gt $value 0.0 }}, on {{ $value }} of its clusters{{ end }}"
+          description: "For the error and the timeline: rollcall incidents {{ $labels.incident }}"
+
+      - alert: RollcallAlertsUnsent
+        expr: max by (hub, sink) (rollcall_unsent_alerts) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} alerts of {{ $labels.hub }} wait for the sink {{ $labels.sink }}"
+          description: They are kept. rollcall doctor gives the sink's last answer.
+
+      - alert: RollcallAlertRefused
+        expr: sum by (hub, sink) (increase(rollcall_alerts_total{outcome="refused"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: The sink {{ $labels.sink }} has refused an alert of {{ $labels.hub }}, which is not sent again
+          description: rollcall doctor gives the sink's answer, and rollcall incidents what was not told.
+
+  # One alert for each object, whatever the cause, and silenced or not. Leave this group out if incidents serve you.
   - name: rollcall-fleet
     rules:
       # The time comes from the journal, so a restart of Rollcall or of Prometheus does not start it again.

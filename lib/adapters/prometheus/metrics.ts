@@ -5,6 +5,7 @@ import type { Roll } from "../../engine/journal/roll.ts";
 import type { PassOutcome } from "../../engine/pass/outcome.ts";
 import type { Clock, Report, Reporter } from "../../engine/ports.ts";
 import { registerFleetMetrics } from "./fleet-metrics.ts";
+import { registerIncidentMetrics } from "./incident-metrics.ts";
 
 /** By the report that each counts. */
 const COUNTERS = {
@@ -48,6 +49,7 @@ export function createMetrics({ hub, systems, clock }: MetricsOptions): Metrics 
   };
 
   const showFleet = registerFleetMetrics(registry);
+  const incidents = registerIncidentMetrics(registry);
   const counters = new Map(Object.entries(COUNTERS).map(([event, [name, help]]) => [event, bySystem(name, help)]));
   const passes = bySystem("passes", "Passes over one target.");
   const sent = counter("events_sent", "Events that the sink has taken.");
@@ -75,7 +77,9 @@ export function createMetrics({ hub, systems, clock }: MetricsOptions): Metrics 
 
   return {
     contentType: registry.contentType,
-    report({ event, system = "", part = "", failures = 0, expiresAt }) {
+    report(line) {
+      const { event, system = "", part = "", failures = 0, expiresAt } = line;
+      incidents.report(line);
       counters.get(event)?.inc({ system });
       if (event === "notified") sent.inc();
       if (event === "notify-failed") refused.inc();
@@ -112,6 +116,7 @@ export function createMetrics({ hub, systems, clock }: MetricsOptions): Metrics 
     },
     scrape() {
       showFleet(roll?.objects() ?? []);
+      incidents.show(roll?.incidents);
       showTrouble();
       active.set(roll ? 1 : 0);
       unsent.set(roll?.unsentEvents() ?? 0);

@@ -58,7 +58,12 @@ export class Outlet implements Feed<Notices> {
 
   constructor(private readonly options: OutletOptions) {
     const sink: Sink<Notices> = { name: options.sink.name, send: (notices) => this.#send(notices) };
-    this.#courier = new Courier({ ...options, sink, feed: this });
+    // The courier speaks of events, which are counted apart from alerts. `#send` tells of those that get through.
+    const report: Reporter = (line) => {
+      if (line.event === "notify-failed") options.report({ ...line, event: "alert-failed", sink: this.id });
+      else if (line.event !== "notified") options.report(line);
+    };
+    this.#courier = new Courier({ ...options, sink, report, feed: this });
   }
 
   get id(): string {
@@ -171,14 +176,20 @@ export class Outlet implements Feed<Notices> {
   /** Sending a refused message again would not help, and would keep every later one from the people who need it. */
   async #send(notices: Notices): Promise<void> {
     const { sink, clock, report, signal } = this.options;
+    const about = this.describe(notices);
     try {
       await sink.send(notices, signal);
+      report({
+        level: "debug",
+        event: "alerted",
+        sink: this.id,
+        message: `${sink.name} has taken the alert of ${about}`,
+      });
     } catch (error) {
       if (!(error instanceof SinkError && error.refused)) throw error;
-      const about = this.describe(notices);
       this.#refusal = { time: entryTime(clock.now()), about, answer: error.message };
       const message = `The alert of ${about} is refused, and will not be sent again: ${error.message}`;
-      report({ level: "error", event: "notify-failed", object: about, message });
+      report({ level: "error", event: "alert-refused", sink: this.id, message });
     } finally {
       this.#lastSentMs = clock.now();
     }

@@ -187,7 +187,7 @@ export class IncidentTracker {
   #log(incident: Incident): void {
     const notice = noticeOf(incident, incident.steps.length - 1);
     const message = `incident ${incident.id}: ${leadOf(notice)}. ${errorOf(incident)}`;
-    this.options.report({ level: incident.resolved ? "info" : "warn", event: "finding", message });
+    this.options.report({ level: incident.resolved ? "info" : "warn", event: "incident", message });
   }
 
   async #clearDelivered(): Promise<void> {
