@@ -24,6 +24,7 @@ const deploymentNamed = (name: string) => edited(sample("fleet-status", "BundleD
 
 let stack: Stack;
 let watchers: Stack["instances"];
+let secondWorker: Stack["instances"][number];
 
 const statusOf = async (object: Json) => (await stack.sandbox.get(object))?.status;
 const counted = async () => (await statusOf(bundle)).summary.desiredReady;
@@ -38,7 +39,8 @@ beforeAll(async () => {
   stack = await startStack({ write: parts.join(), releases: table, registry: "false" });
   await stack.sandbox.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } });
   await stack.sandbox.applyAll(functions.flatMap(samples));
-  for (const name of [...functions, "fleet-status"]) await stack.startWorker(name);
+  for (const name of functions) await stack.startWorker(name);
+  secondWorker = await stack.startWorker("fleet-status");
   watchers = [await stack.startWatcher(), await stack.startWatcher()];
 });
 afterAll(() => stack?.stop());
@@ -72,7 +74,7 @@ test("when the active watcher is killed, its successor resumes from the cursor a
   const { metadata } = await stack.sandbox.apply(deploymentNamed("doomed"));
   await expect.poll(counted).toBe(2);
   const cursor = async () =>
-    Number((await readLease(stack.store))?.positions["fleet-status"]?.cursors.BundleDeployment);
+    Number((await readLease(stack.store))?.positions["fleet-status"]?.cursors["BundleDeployment.fleet.cattle.io"]);
   await expect.poll(cursor).toBeGreaterThanOrEqual(Number(metadata.resourceVersion));
 
   const { holder } = await readLease(stack.store);
@@ -88,6 +90,9 @@ test("when the active watcher is killed, its successor resumes from the cursor a
 });
 
 test("runs that reach their timeout hand over with no event lost, and no rebuild", async () => {
+  // The emulator can hand one group to two workers at once, and the one that loses rightly asks for a rebuild.
+  await secondWorker.kill();
+  await expect.poll(() => stack.store.query("timers", "fleet-status/")).toEqual([]);
   for (const watcher of watchers) await watcher.kill();
   const mark = stack.moto.requests.length;
   watchers = [await stack.startWatcher(8_000), await stack.startWatcher(8_000)];
@@ -102,13 +107,12 @@ test("runs that reach their timeout hand over with no event lost, and no rebuild
 
   await expect.poll(counted).toBe(names.length + 1);
   const forBundle = sentSince(mark).filter(({ target }) => target.kind === "Bundle");
-  // A pass that loses to the other worker is rightly followed by a rebuild. A hand-over must add none to those.
+  // A pass that fails is also followed by a rebuild, so the warnings tell the two causes apart.
   const warnings = stack.instances.flatMap((instance) => instance.lines()).filter(({ level }) => level === "WARN");
-  const lost = warnings.filter(({ message }) => /^Bundle .*another worker handled it/.test(message));
   expect(
-    forBundle.filter(({ rebuild }) => rebuild).length,
+    forBundle.filter(({ rebuild }) => rebuild),
     warnings.map(({ message }) => message).join("\n"),
-  ).toBeLessThanOrEqual(lost.length);
+  ).toEqual([]);
   expect(forBundle.flatMap(({ changed }) => changed.map(({ name }) => name))).toEqual(expect.arrayContaining(names));
 });
 

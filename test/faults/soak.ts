@@ -16,11 +16,13 @@ if (!(MINUTES > 0)) throw new Error("Usage: npm run soak:live [MINUTES]");
 const SAMPLES = 60;
 const [CLUSTERS, BUNDLES] = [40, 3];
 
-/** How far each figure's peak in the last third may lie above that in the middle third. */
+/**
+ * How far each figure in the last third may lie above that in the middle third. It is the peak, but for sockets the
+ * median: a burst opens one for each pass in work, whereas a leak would raise every sample.
+ */
 const ALLOWED_GROWTH = {
   "memory MiB": 8,
-  // The connection pools swell in a burst.
-  sockets: 25,
+  sockets: 12,
   "items outside the journal": 20,
   "stored bytes an item": 200,
 };
@@ -102,9 +104,10 @@ async function measure(pid: number, state: string): Promise<Sample> {
 function judge(samples: Sample[]) {
   const thirds = [0, 1, 2].map((third) => samples.slice((third * SAMPLES) / 3, ((third + 1) * SAMPLES) / 3));
   return Object.entries(ALLOWED_GROWTH).map(([figure, allowed]) => {
-    const [first, middle = 0, last = 0] = thirds.map((third) =>
-      Math.max(...third.map((at) => at[figure as keyof Sample])),
-    );
+    const [first, middle = 0, last = 0] = thirds.map((third) => {
+      const values = third.map((at) => at[figure as keyof Sample]).sort((a, b) => a - b);
+      return values.at(figure === "sockets" ? values.length >> 1 : -1);
+    });
     return { figure, first, middle, last, level: last <= middle + allowed };
   });
 }
@@ -128,7 +131,7 @@ try {
   const logged = (pattern: RegExp) => run.stderr.match(pattern)?.length ?? 0;
   console.log(`${MINUTES} minutes, ${reports} agents' reports, ${visits * visitors(0).length} short-lived objects.`);
   console.log(`${logged(/ patched /g)} status writes, ${logged(/ warning: /g)} warnings. Every status ended true.`);
-  console.log("Peaks in each third of the time:");
+  console.log("In each third of the time, the peak (of sockets, the median):");
   const verdicts = judge(samples);
   console.table(verdicts);
   if (verdicts.some(({ level }) => !level)) process.exitCode = 1;

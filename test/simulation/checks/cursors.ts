@@ -75,8 +75,10 @@ export function checkCursors(world: World): void {
     // After a restore one version stands for two events.
     if (partition !== "watcher" || id !== "lease" || !lease || world.counts.restore) return;
     for (const [target, { kind, since, unsent }] of targets) {
-      const cursors = lease.positions[SYSTEM_OF[kind] as string]?.cursors;
-      if (!(cursors?.[kind] >= since)) continue;
+      const saved = Object.entries(lease.positions[SYSTEM_OF[kind] as string]?.cursors ?? {});
+      // The simulated kinds have different names, so their groups can be left out.
+      const cursors: Json = Object.fromEntries(saved.map(([groupKind, cursor]) => [groupKind.split(".")[0], cursor]));
+      if (!(cursors[kind] >= since)) continue;
       world.count("cursor checked");
       const passed = unsent.find((event) => cursors[event.kind] >= event.version);
       if (passed) world.violate("cursors", `${target} was never told of ${passed.name} @${passed.version}`);
