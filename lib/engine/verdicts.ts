@@ -2,6 +2,7 @@
 import { cleanVerdict } from "../core/credentials.ts";
 import { InvalidObject } from "../core/errors.ts";
 import { expectedChildren, type Judge, type Viewpoint } from "../core/judge.ts";
+import { descendantsOf } from "../core/links.ts";
 import { type Kind, type KubeObject, sameKind } from "../core/objects.ts";
 import type { Remembered } from "../core/plan.ts";
 import type { Reader } from "../core/reader.ts";
@@ -27,10 +28,12 @@ export function gapInDump(judge: Judge, object: KubeObject, viewpoint: Viewpoint
   const target = absent.length > 0 ? judge.schema.safeParse(object).data : undefined;
   const kinds = absent.filter((need) => target && need.isExpected({ ...target, raw: object }));
   if (kinds.length === 0) {
-    const unread = (viewpoint.mayLack ? expectedChildren(judge) : [])
+    const unread = (viewpoint.mayLack ? descendantsOf(judge) : [])
       .filter(({ kind }) => viewpoint.mayLack?.(kind))
       .map(({ kind }) => kind.kind);
-    return unread.length > 0 ? `a file that may hold ${unread.join(" or ")} objects was not read whole` : undefined;
+    return unread.length > 0
+      ? `a file that may hold ${[...new Set(unread)].join(" or ")} objects was not read whole`
+      : undefined;
   }
   return `the files hold no ${kinds.map(({ kind }) => kind.kind).join(" or ")}, though its status shows some`;
 }

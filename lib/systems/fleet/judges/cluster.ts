@@ -72,6 +72,7 @@ export function judgeCluster(
 }
 
 export const clusterJudge: JudgeRules = judge({
+  failsOnEvidence: true,
   schema: unparsed,
   async gather({ raw }, reader, viewpoint) {
     const cluster = clusterEntry(raw);

@@ -187,6 +187,7 @@ function sourceJudge(
   causesOf: (source: Source, viewpoint: Viewpoint) => Cause[],
 ): JudgeRules {
   return judge({
+    failsOnEvidence: true,
     schema: source,
     // From parent to child: Fleet updates the children before it says that it has seen the parent.
     async gather(target: Seen<z.output<typeof source>>, reader, viewpoint) {

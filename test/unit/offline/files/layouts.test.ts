@@ -238,7 +238,7 @@ it("what an unread file may belong to is unknown, unless it has failed", async (
   };
   const [whole, partial] = await Promise.all([healths({}), healths({ "b.json": FORBIDDEN })]);
   expect(whole).toContain("ready");
-  expect(partial.filter((health) => health !== "failed" && health !== "unknown")).toEqual([]);
+  expect(partial.sort()).toEqual(whole.map((health) => (health === "failed" ? health : "unknown")).sort());
 });
 
 it("a link that leads nowhere may have held anything", async () => {
