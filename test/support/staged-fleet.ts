@@ -56,7 +56,7 @@ export function stagedFleet(namespace: string, nowMs: number, envs: string[], ro
 }
 
 /** The ID of a BundleDeployment that has this commit's content and values. */
-export function deploymentIdAt(commit: string): string {
+function deploymentIdAt(commit: string): string {
   const { bundle, clusters } = stagedFleet("any", 0, ["any"], {}, releaseOf(commit));
   return (stageBundle(bundle, clusters, []).deployments[0] as Json).spec.deploymentID;
 }

@@ -5,7 +5,7 @@ import type { Json } from "../../support/sandbox.ts";
 import { applied, commitOf, inEnv, pushed, releaseOf, stagedFleet } from "../../support/staged-fleet.ts";
 import type { Moves, Stage } from "../moves.ts";
 
-export const STAGED = "fleet-staged";
+const STAGED = "fleet-staged";
 
 export const isStaged = ({ metadata }: Json) => metadata.namespace?.startsWith(STAGED) ?? false;
 const own = ({ cluster }: Stage, kind: string) => cluster.all(kind).filter(isStaged);
