@@ -1,15 +1,6 @@
 // One GitRepo on many clusters: latency, storms and memory, as multiples of floors measured in the same run.
 // Usage: npm run bench [-- CLUSTERS...]. Exits 1 if a target is missed.
-import type { TestSandbox } from "../test/support/sandbox.ts";
-import { drive, figure, peakMiB, printTable, startFleetSandbox, startRollcall } from "./rig.ts";
-
-/** The driver's agents checked in long ago. Were they left offline, no change would reach a verdict or the journal. */
-async function checkIn(sandbox: TestSandbox): Promise<void> {
-  const kind = { apiVersion: "fleet.cattle.io/v1alpha1", kind: "Cluster", metadata: { namespace: "fleet-default" } };
-  for (const cluster of await sandbox.list(kind)) {
-    await sandbox.patch(cluster, { status: { agent: { lastSeen: new Date().toISOString() } } });
-  }
-}
+import { checkIn, drive, figure, peakMiB, printTable, startFleetSandbox, startRollcall } from "./rig.ts";
 
 async function measure(clusters: number) {
   const sandbox = await startFleetSandbox();

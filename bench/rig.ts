@@ -34,6 +34,14 @@ export async function drive(sandbox: Sandbox, clusters: number, command: string,
   return JSON.parse(stdout);
 }
 
+/** The driver's agents checked in long ago. Were they left offline, no change would reach a verdict or the journal. */
+export async function checkIn(sandbox: TestSandbox): Promise<void> {
+  const kind = { apiVersion: "fleet.cattle.io/v1alpha1", kind: "Cluster", metadata: { namespace: "fleet-default" } };
+  for (const cluster of await sandbox.list(kind)) {
+    await sandbox.patch(cluster, { status: { agent: { lastSeen: new Date().toISOString() } } });
+  }
+}
+
 export function peakMiB(pid: number): number {
   return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 }

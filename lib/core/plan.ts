@@ -65,6 +65,19 @@ export interface Update extends WriteBase {
   readonly leaner?: readonly { readonly without: string; readonly fields: () => Fields }[];
   /** Others are expected to undo this write, so that is no reason to yield. */
   readonly uncontested?: boolean;
+  /** Given for fields that a stock controller also writes, and cannot be told to leave. Beside it Rollcall only mends. */
+  readonly stock?: Stock;
+}
+
+export type Content = Pick<Update, "fields" | "conditions">;
+
+export interface Stock {
+  /** What the stock controller would write in place of this content, from the same inputs: its declared quirks. */
+  wording?(content: Content): Content;
+  /** It writes sooner than Rollcall can, when it runs at all. */
+  readonly isQuicker?: boolean;
+  /** The stored value is gone, and this puts it back. */
+  readonly hasDropped?: boolean;
 }
 
 export interface Create extends WriteBase {

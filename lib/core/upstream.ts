@@ -5,6 +5,8 @@ import type { ObjectReader } from "./reader.ts";
 export interface Quirk {
   readonly name: string;
   readonly description: string;
+  /** The stored value is out of date: upstream itself would compute another now. */
+  readonly isStale?: boolean;
 }
 
 export interface Comparison {

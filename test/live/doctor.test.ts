@@ -68,7 +68,7 @@ test("it names who else has written our fields, and not who writes beside them",
   await sandbox.patch(fleet.bundle("b0"), { status: { summary: { ready: 9 } } }, "fleetcontroller");
   await sandbox.patch(fleet.bundle("b1"), { status: { maxUnavailable: 1 } }, "targeting");
   const { lines } = await doctor("");
-  expect(lines).toMatch(/writers warning: fleetcontroller wrote summary of 1 Bundle, last at 2/);
+  expect(lines).toMatch(/writers note: fleetcontroller wrote summary of 1 Bundle, last at 2/);
   expect(lines).not.toContain("targeting");
   expect((await doctor("-n elsewhere")).lines).not.toContain("fleetcontroller");
 });

@@ -43,6 +43,8 @@ test("the fight ends after three rounds, a restart does not renew it, and doctor
   await rival;
 
   expect(rounds).toBe(3);
-  expect((await doctor()).stdout).toContain("bundle has yielded to fleetcontroller");
+  expect((await doctor()).stdout).toMatch(
+    /bundle has yielded to fleetcontroller.*summary.ready is 2 where Rollcall has 1/,
+  );
   expect((await runCli(["diff", "bundle/b0", "-n", "ws"], options)).stdout).toContain('stored: "9/9"');
 });

@@ -3,6 +3,7 @@
 // - A Bundle wakes on its deployments and its spec, never on its own status. A GitRepo follows its Bundles after 3 s.
 // - A Cluster wakes on a deployment's spec, applied ID or readiness, so it misses drift and a failed apply.
 // - A GitRepo, a Cluster and a group wake on any write to themselves.
+// - Its gauge of a Bundle comes from the answer to its own patch.
 // - Bundles and GitRepos get an unguarded patch of what differs from its cache. Clusters and groups are replaced whole.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -24,7 +25,7 @@ import { gitRepoStatus } from "../../lib/systems/fleet/source.ts";
 import { readyRatio, storedSummary } from "../../lib/systems/fleet/summary.ts";
 import type { Json } from "./sandbox.ts";
 
-export const STOCK_MANAGER = "fleetcontroller";
+const STOCK_MANAGER = "fleetcontroller";
 const GIT_REPO_DELAY_MS = 3_000;
 const PROCESSED = { type: "Processed", status: "True" };
 
@@ -40,10 +41,11 @@ function statusWith({ status = {} }: Json, fields: Json, ...conditions: Json[]) 
   return { ...status, ...fields, conditions: list };
 }
 
-/** Resolves once it has listed everything. It serves one namespace's own clusters, and no HelmOps. */
-export async function startStockFleet({ kubeconfig, request }: { kubeconfig: string; request: Request }) {
+/** Resolves once it has listed everything, and runs until the process ends. It serves one namespace's own clusters, and no HelmOps. */
+export async function startStockFleet(kubeconfig: string, request: Request) {
   const server = createCluster(connectByKubeconfig({ kubeconfig }));
-  const stop = new AbortController();
+  const gauges = new Map<string, number>();
+  const { signal } = new AbortController();
   const kinds = [BUNDLE_DEPLOYMENT, BUNDLE, GIT_REPO, CLUSTER, CLUSTER_GROUP];
   const cache = new Map(kinds.map((kind) => [kind, new Map<string, Json>()]));
   const cached = (kind: Kind, namespace: string, name: string) => cache.get(kind)?.get(pathOf({ namespace, name }));
@@ -62,6 +64,11 @@ export async function startStockFleet({ kubeconfig, request }: { kubeconfig: str
     const path = method === "POST" ? collection : `${collection}/${metadata.name}${subresource}`;
     const { status, text } = await request(method, `${path}?fieldManager=${STOCK_MANAGER}`, body);
     if (status >= 300 && ![404, 409, 429].includes(status)) throw new Error(`${method} ${path}: ${text}`);
+    if (kind === BUNDLE && status < 300)
+      gauges.set(
+        `name="${metadata.name}",namespace="${metadata.namespace}"`,
+        JSON.parse(text).status.summary?.ready ?? 0,
+      );
     return status < 300 || status === 404;
   }
   async function patchStatus(kind: Kind, object: Json, status: Json) {
@@ -131,7 +138,7 @@ export async function startStockFleet({ kubeconfig, request }: { kubeconfig: str
     [CLUSTER, reconcileCluster],
     [CLUSTER_GROUP, reconcileGroup],
   ]);
-  const [dirty, delayed, working] = [new Set<string>(), new Set<string>(), new Map<string, Promise<void>>()];
+  const [dirty, delayed, working] = [new Set<string>(), new Set<string>(), new Set<string>()];
 
   /** A work queue: one worker for each object, and one more round if it is woken meanwhile. */
   function wake(kind: Kind, { namespace, name }: Json) {
@@ -139,7 +146,7 @@ export async function startStockFleet({ kubeconfig, request }: { kubeconfig: str
     dirty.add(key);
     if (working.has(key)) return;
     const work = async () => {
-      for (await sleep(1); !stop.signal.aborted && dirty.delete(key); await sleep(1)) {
+      for (await sleep(1); dirty.delete(key); await sleep(1)) {
         const object = cached(kind, namespace, name);
         if (!object || (await reconcilers.get(kind)?.(object))) continue;
         dirty.add(key);
@@ -147,7 +154,8 @@ export async function startStockFleet({ kubeconfig, request }: { kubeconfig: str
       }
       working.delete(key);
     };
-    working.set(key, work());
+    working.add(key);
+    void work();
   }
 
   function onChange(kind: Kind, before: Json, after: Json) {
@@ -177,8 +185,8 @@ export async function startStockFleet({ kubeconfig, request }: { kubeconfig: str
   const versions = await Promise.all(
     kinds.map((kind) => server.list(kind, {}, (object) => cache.get(kind)?.set(pathOf(object.metadata), object))),
   );
-  const watches = kinds.map((kind, index) =>
-    server.watch(kind, { resourceVersion: versions[index], timeoutSeconds: 7200, signal: stop.signal }, (event) => {
+  void kinds.map((kind, index) =>
+    server.watch(kind, { resourceVersion: versions[index], timeoutSeconds: 7200, signal }, (event) => {
       if (event.type === "BOOKMARK") return;
       const [objects, key] = [cache.get(kind), pathOf(event.object.metadata)];
       const before = objects?.get(key);
@@ -189,10 +197,5 @@ export async function startStockFleet({ kubeconfig, request }: { kubeconfig: str
   );
   for (const kind of reconcilers.keys()) for (const { metadata } of all(kind)) wake(kind, metadata);
 
-  return {
-    async stop() {
-      stop.abort();
-      await Promise.all([...watches, ...working.values()]);
-    },
-  };
+  return { metrics: () => [...gauges].map(([labels, ready]) => `fleet_bundle_ready{${labels}} ${ready}\n`).join("") };
 }

@@ -10,7 +10,8 @@ import { plan } from "./plan.ts";
 import { save, saveFailure, wakeAtOf } from "./save.ts";
 import { write } from "./write.ts";
 
-const MAX_CONFLICTS = 3;
+const MAX_REPLANS = 3;
+const NOTHING_KNOWN = { checkpoint: undefined, changed: [], listed: {} };
 
 /** Never rejects. Resolves to undefined if the messages held no news. */
 export async function runPass(context: Context, work: Work): Promise<PassOutcome | undefined> {
@@ -31,10 +32,12 @@ export async function runPass(context: Context, work: Work): Promise<PassOutcome
   let planned = await plan(context, work, loaded, startTick);
   let written = await write(context, work, planned, loaded.state);
   const actions = [...written.actions];
-  for (let conflicts = 0; conflicts < MAX_CONFLICTS && failedWith(written.error, "Conflict"); conflicts++) {
-    const { checkpoint } = planned.plan;
-    planned = await plan(context, work, { ...loaded, checkpoint, listed: planned.reads.listed }, cache.tick);
-    written = await write(context, work, planned, written.state);
+  for (let replans = 0; replans < MAX_REPLANS; replans++) {
+    const isFresh = written.result?.needsFreshPlan === true;
+    if (!isFresh && !failedWith(written.error, "Conflict")) break;
+    const known = isFresh ? NOTHING_KNOWN : { checkpoint: planned.plan.checkpoint, listed: planned.reads.listed };
+    planned = await plan(context, work, { ...loaded, ...known }, cache.tick);
+    written = await write(context, work, planned, written.state, isFresh);
     actions.push(...written.actions);
   }
   const journaled = await journal(context, work, loaded, planned, written);

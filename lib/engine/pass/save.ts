@@ -26,7 +26,12 @@ export interface Steps {
 
 /** When time alone makes another pass necessary. */
 export function wakeAtOf({ plan }: Planned, { result, error }: Written): number | undefined {
-  const times = [plan.wakeAt, result?.spacedUntil, ...(result?.yielded ?? []).map(({ until }) => until)];
+  const times = [
+    plan.wakeAt,
+    result?.spacedUntil,
+    result?.graceUntil,
+    ...(result?.yielded ?? []).map(({ until }) => until),
+  ];
   const due = times.filter((at) => at !== undefined);
   return due.length > 0 && error === undefined ? Math.min(...due) : undefined;
 }

@@ -17,8 +17,14 @@ export interface Written {
   readonly error?: unknown;
 }
 
-/** Never rejects. */
-export async function write(context: Context, work: Work, planned: Planned, before: TargetState): Promise<Written> {
+/** Never rejects. `isFresh`: the plan was made from a consistent read of everything. */
+export async function write(
+  context: Context,
+  work: Work,
+  planned: Planned,
+  before: TargetState,
+  isFresh = false,
+): Promise<Written> {
   const { plan, error } = planned;
   if (!plan.steps) return { state: before, actions: [], error };
 
@@ -28,7 +34,16 @@ export async function write(context: Context, work: Work, planned: Planned, befo
   const onAction = (action: Action): void => void actions.push(action);
   try {
     const { parts } = system;
-    const result = await carryOut(plan, { cluster, store, selection, parts, state, nowMs: clock.now(), onAction });
+    const result = await carryOut(plan, {
+      cluster,
+      store,
+      selection,
+      parts,
+      state,
+      isFresh,
+      nowMs: clock.now(),
+      onAction,
+    });
     const object = result.responses.get(keyOf(work.target));
     // The event of this write wakes the target's parents, which then need not read it.
     if (object) cache.keep(work.declaration.kind, object);

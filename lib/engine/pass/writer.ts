@@ -8,10 +8,12 @@ import { type Cluster, ClusterError, failedWith, type Store } from "../ports.ts"
 import type { Selection } from "../selection.ts";
 import { addToArchive } from "../state/archive.ts";
 import type { TargetState } from "../state/state.ts";
-import { holdObject } from "../takeover/probe.ts";
+import { holdObject, isHeld } from "../takeover/probe.ts";
+import { recordRight } from "./last-write.ts";
+import { type Decision, isShared, type Mending, mend, restore, staleForm } from "./mending.ts";
 import { changedNames, checkOwnership, patchFor } from "./owned.ts";
 import { type Fitted, fitToSize, noteRefusal, spacedUntil, spend } from "./size.ts";
-import { contest, forgetContests, recordWrite, type Yielded } from "./yielding.ts";
+import { contest, forgetContests, type Yielded } from "./yielding.ts";
 
 /** A request that was made, or that an observing part would have made. */
 export interface Action {
@@ -36,6 +38,8 @@ export interface WriterOptions {
    * remembered, so writes are neither spaced nor yielded.
    */
   readonly state?: TargetState;
+  /** The plan was made from a consistent read of everything. */
+  readonly isFresh?: boolean;
   readonly nowMs: number;
   onAction(action: Action): void;
 }
@@ -48,6 +52,10 @@ export interface WriteResult {
   readonly archived: string[];
   /** Set if the writes were put off, to space them. */
   spacedUntil?: number | undefined;
+  /** Set if a write was put off, to let another writer finish. */
+  graceUntil?: number | undefined;
+  /** A write would undo another writer's, and waits for a plan that `isFresh`. */
+  needsFreshPlan?: boolean;
   shed?: string | undefined;
   refusal?: string | undefined;
 }
@@ -117,7 +125,7 @@ class Writer {
   }
 
   async #update(updates: readonly Update[]): Promise<void> {
-    const { selection } = this.#options;
+    const { selection, parts, state, nowMs } = this.#options;
     const [first] = updates;
     if (!first) return;
     const object = this.result.responses.get(keyOf(refOf(first.object))) ?? first.object;
@@ -126,29 +134,57 @@ class Writer {
       .map((update) => fitToSize(this.#state, update));
     this.result.shed = fitted.find((update) => update.without)?.without ?? this.result.shed;
 
-    const changing = fitted.filter((update) => changedNames(object, update).length > 0);
-    const observed = changing.filter(({ part }) => !selection.write.has(part));
+    const shared = state !== undefined && isShared(state, object, fitted, nowMs);
+    const observed: Fitted[] = [];
+    const { wrote } = this.#state;
     const allowed: Fitted[] = [];
-    for (const update of changing) {
-      if (this.#options.parts) checkOwnership(this.#options.parts, update);
-      if (observed.includes(update) || !this.#mayWrite(update)) continue;
-      if (!(await this.#yields(object, update))) allowed.push(update);
+    for (const update of fitted) {
+      if (parts) checkOwnership(parts, update);
+      if (!selection.write.has(update.part)) {
+        const stale = shared ? staleForm(object, update) : changedNames(object, update).length > 0 && update;
+        if (stale) observed.push(stale);
+        continue;
+      }
+      const decision = await this.#decide(object, update, shared);
+      if (decision.next === "wait") {
+        this.result.graceUntil = Math.min(decision.until, this.result.graceUntil ?? Infinity);
+        this.result.needsFreshPlan ||= decision.needsFreshPlan === true;
+      }
+      if (decision.next !== "write" || !this.#mayWrite(update)) continue;
+      if (!(await this.#yields(object, decision.update, decision.isContest))) allowed.push(decision.update);
     }
     try {
       await this.#patch(object, allowed, true);
     } catch (error) {
+      // Nothing was stored, so the next attempt must still see whether another writer has replaced our last write.
+      if (failedWith(error, "Conflict")) this.#state.wrote = wrote;
       if (failedWith(error, "TooLarge") && noteRefusal(this.#state, allowed)) return this.#update(updates);
       throw error;
     }
     await this.#patch(object, observed, false);
   }
 
-  async #yields(object: KubeObject, update: Update): Promise<boolean> {
+  async #decide(object: KubeObject, update: Fitted, shared: boolean): Promise<Decision<Fitted>> {
+    const { cluster, state, nowMs, isFresh = false } = this.#options;
+    const isChange = (): boolean => changedNames(object, update).length > 0;
+    const plain = (): Decision<Fitted> => (isChange() ? { next: "write", update, isContest: true } : { next: "leave" });
+    if (!state) return plain();
+    const mending: Mending = {
+      state,
+      nowMs,
+      isFresh,
+      isHeld: (held, isInDoubt) => (isInDoubt ? holdObject : isHeld)(cluster, held, object, nowMs),
+    };
+    if (update.stock?.hasDropped && isChange()) return restore(object, update, mending);
+    return shared ? mend(object, update, mending) : plain();
+  }
+
+  async #yields(object: KubeObject, update: Update, isContest: boolean): Promise<boolean> {
     const { cluster, state, nowMs } = this.#options;
-    const yielded = state && contest(state, object, update, nowMs);
+    const yielded = state && contest(state, object, update, nowMs, isContest);
     if (!yielded) return false;
     if (await holdObject(cluster, update, object, nowMs)) {
-      forgetContests(state, update);
+      forgetContests(state, object, update);
       return false;
     }
     this.result.yielded.push(yielded);
@@ -163,7 +199,7 @@ class Writer {
     if (applied) {
       for (const update of updates) await this.#confirmPremise(update);
       const response = await this.#options.cluster.patch(first.kind, object.metadata, body, subresource);
-      if (this.#options.state) for (const update of updates) recordWrite(this.#state, response, update);
+      if (this.#options.state) for (const update of updates) recordRight(this.#state, response, update);
       this.#keep(response);
       // An older CRD prunes the fields it lacks, and the server then stores nothing.
       if (isDeepStrictEqual(response, object)) return;

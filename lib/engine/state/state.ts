@@ -11,10 +11,18 @@ export const CACHE_TTL_MS = 30 * 24 * 3_600_000;
 
 const lastWrite = z.object({
   uid: z.string(),
-  /** Of the owned fields as the server stored them. Absent when a write's outcome is unknown. */
+  /** Of the owned fields as we last wrote them, or found them right. Absent when a write's outcome is unknown. */
   digest: z.string().optional(),
   /** The server's time on our managedFields entry. */
   stamp: z.string(),
+  /** The update's words for the log, which hold its counts. */
+  summary: z.string().optional(),
+  /** When a stock controller last replaced our write with its own wording. */
+  sharedAt: z.number().optional(),
+  /** The stored value that a stock controller has been given time to refresh, and since when. */
+  stale: z.object({ digest: z.string(), since: z.number() }).optional(),
+  /** How often in a row we have put back a value that was dropped, and when last. */
+  restores: z.object({ count: z.number(), at: z.number() }).optional(),
   /** When we found it replaced. */
   contests: z.array(z.number()),
   yielded: z.object({ until: z.number(), manager: z.string(), part: z.string(), object: z.string() }).optional(),

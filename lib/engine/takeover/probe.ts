@@ -14,6 +14,14 @@ export async function isUndone(cluster: Cluster, update: Update, object: KubeObj
   return sameValue(ownedValues(answer, update), ownedValues(object, update));
 }
 
+/** Whether the object is held, as far as the part's Lease tells. */
+export async function isHeld(cluster: Cluster, update: Update, object: KubeObject, nowMs: number): Promise<boolean> {
+  const lease = await readTakeoverLease(cluster, update.part);
+  if (!lease || (expiryOf(lease) ?? 0) <= nowMs) return false;
+  const covered = lease.metadata.annotations[ANNOTATIONS.covers];
+  return !covered || covered === object.metadata.namespace;
+}
+
 /**
  * Whether a takeover keeps other writers off an object that is about to be written, so that there is no one to yield
  * to. One that had been let go is held again at once, since the two writers would fight until the next renewal.

@@ -5,7 +5,7 @@ import { type Ref, refTo } from "../../core/objects.ts";
 import { ownedNames } from "../../core/ownership.ts";
 import type { Part } from "../../core/system.ts";
 import { counted } from "../../core/words.ts";
-import { ourStamp } from "../pass/yielding.ts";
+import { ourStamp } from "../pass/managers.ts";
 import type { Clock, Cluster, Reporter, Store } from "../ports.ts";
 import { setTimer } from "../state/timers.ts";
 import { readTrouble } from "../state/trouble.ts";

@@ -19,6 +19,10 @@ interface StagedVersion extends Options {
   readonly isOld: boolean;
   /** The agent's last attempt to deploy has failed. */
   readonly isRefused: boolean;
+  /** A pause, a schedule or `maxUnavailable` keeps it from the agent. */
+  readonly isHeld: boolean;
+  /** The deployment's message is that of its `Installed` condition, which speaks of the applied version alone. */
+  readonly quotesInstall: boolean;
 }
 
 export interface Deployment {
@@ -75,7 +79,17 @@ function stagedOf(object: Parsed): StagedVersion {
   const content = object.metadata.labels[CONTENT_NAME];
   const { digest, hasValues } = optionsOf(stagedOptions, valuesHash);
   const isOld = Boolean(content) && id.split(":", 1)[0] !== content;
-  return { id, isOld, isRefused: isRefused(object), digest, hasValues };
+  const said = (type: string): boolean => Boolean(findCondition(object.status.conditions, type)?.message);
+  const quotesInstall = isApplied(object) && !said("Deployed") && said("Installed");
+  return {
+    id,
+    isOld,
+    isRefused: isRefused(object),
+    isHeld: id !== object.spec.deploymentID,
+    quotesInstall,
+    digest,
+    hasValues,
+  };
 }
 
 export function isApplied({ spec, status }: Parsed): boolean {

@@ -1,48 +1,40 @@
 // Where Fleet's own controller is known to depart from the right result. A difference is put down to a quirk only if
 // imitating that quirk gives the very value that is stored.
 
-import { type Fields, type KubeObject, keyOf } from "../../core/objects.ts";
+import { type KubeObject, keyOf } from "../../core/objects.ts";
 import { findCondition, parseObject } from "../../core/schema.ts";
 import type { ObjectReader } from "../../core/system.ts";
 import type { Imitation } from "../../core/upstream.ts";
-import { groupBy, isFields, sameValue, sortBy } from "../../core/values.ts";
+import { groupBy, sameValue, sortBy } from "../../core/values.ts";
 import { storedDeployments } from "./all-deployments.ts";
+import { lagsOf, rolloutOf } from "./behind.ts";
 import { bundleStatus } from "./bundle.ts";
-import { deploymentWith, ownerOf, STATES } from "./deployment.ts";
+import { deploymentWith, ownerOf } from "./deployment.ts";
 import { BUNDLE, CLUSTER, CLUSTER_GROUP, GIT_REPO, HELM_OP, LABELS } from "./kinds.ts";
 import { laggingCluster, laggingGroup } from "./lag.ts";
 import { readyCondition, withReady } from "./ready.ts";
 import { anyObject, bundle, conditioned, leanDeployment, member } from "./schemas.ts";
+import { asIfReleased, hasSameKeys, listedDisplay, readyIfAny, tiedResources, tiedSummary } from "./stock.ts";
 import type { Rollup } from "./summary.ts";
 
-function itemsOf(list: unknown): Fields[] {
-  return Array.isArray(list) ? list.filter(isFields) : [];
-}
-
-function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
-}
-
-function identityOf({ apiVersion, kind, namespace, name }: Fields): string {
-  return [apiVersion, kind, namespace, name].join(" ");
-}
-
 /** Undefined if no deployment of the Bundle is held back, so that the quirk makes no difference. */
-async function asIfReleased(object: KubeObject, reader: ObjectReader): Promise<Rollup | undefined> {
-  const all = await storedDeployments(object, reader, leanDeployment);
-  if (all.every(({ spec }) => spec.deploymentID === spec.stagedDeploymentID)) return undefined;
-  const released = all.map((item) => ({ ...item, spec: { ...item.spec, deploymentID: item.spec.stagedDeploymentID } }));
+async function releasedStatus(object: KubeObject, reader: ObjectReader): Promise<Rollup | undefined> {
   // Only the resource key would need their resources.
+  const all = (await storedDeployments(object, reader, leanDeployment)).map((item) => deploymentWith(item, []));
+  const parsed = parseObject(bundle, object);
+  const lags = lagsOf(rolloutOf(parsed), all);
+  if (!all.some(({ staged, cluster }) => staged.isHeld || (staged.quotesInstall && lags.has(cluster))))
+    return undefined;
   return bundleStatus(
-    parseObject(bundle, object),
-    released.map((item) => deploymentWith(item, [])),
+    parsed,
+    all.map((item) => asIfReleased(item, lags.get(item.cluster))),
     0,
   );
 }
 
 const stagedAsWanted: Imitation["imitate"] = async ({ actual, reader, status }) => {
   if (actual.kind === BUNDLE.kind) {
-    const rollup = await asIfReleased(actual, reader);
+    const rollup = await releasedStatus(actual, reader);
     return rollup && { ...rollup.fields, ...withReady(status, rollup.ready) };
   }
   // A GitRepo copies the condition of its first Bundle that is not ready.
@@ -54,61 +46,38 @@ const stagedAsWanted: Imitation["imitate"] = async ({ actual, reader, status }) 
   const first = sortBy(bundles, ({ metadata }) => metadata.uid).find(
     (item) => findCondition(item.status.conditions, "Ready")?.status === "False",
   );
-  const rollup = first && (await asIfReleased(first.raw, reader));
+  const rollup = first && (await releasedStatus(first.raw, reader));
   return rollup && withReady(status, rollup.ready);
 };
 
-const readyIfAny: Imitation["imitate"] = async ({ actual, reader }) => {
-  const ready = (await storedDeployments(actual, reader, leanDeployment)).filter(
-    (item) => deploymentWith(item, []).state === "Ready",
-  );
-  const owners = groupBy(
-    ready.flatMap(({ raw }) => ownerOf(raw.metadata.labels) ?? []),
+const readySources: Imitation["imitate"] = async ({ actual, reader }) => {
+  const deployments = (await storedDeployments(actual, reader, leanDeployment)).map((item) => ({
+    state: deploymentWith(item, []).state,
+    owner: ownerOf(item.metadata.labels) ?? null,
+  }));
+  const found = new Set<string>();
+  for (const [key, [owner]] of groupBy(
+    deployments.flatMap(({ owner }) => owner ?? []),
     keyOf,
-  );
-  const counts = { readyGitRepos: 0, readyHelmOps: 0 };
-  for (const [owner] of owners.values()) {
-    const [kind, field] =
-      owner?.kind === GIT_REPO.kind ? [GIT_REPO, "readyGitRepos" as const] : [HELM_OP, "readyHelmOps" as const];
-    if (owner && (await reader.get(kind, anyObject, owner, { metadataOnly: true, optional: true }))) counts[field]++;
+  )) {
+    const kind = owner?.kind === GIT_REPO.kind ? GIT_REPO : HELM_OP;
+    if (owner && (await reader.get(kind, anyObject, owner, { metadataOnly: true, optional: true }))) found.add(key);
   }
-  return counts;
+  return readyIfAny(deployments, (owner) => found.has(keyOf(owner)));
 };
-
-const stateFromListed: Imitation["imitate"] = async ({ status }) => {
-  const display = fieldsOf(status.display);
-  const listed = itemsOf(fieldsOf(status.summary).nonReadyResources);
-  const state = STATES.find((candidate) => listed.some(({ bundleState }) => bundleState === candidate));
-  return display.state === "WaitCheckIn" ? undefined : { display: { ...display, state } };
-};
-
-/** Whether two lists differ only in the order of items that are equal by `rankOf`. */
-function differInTies(a: unknown, b: unknown, rankOf: (item: Fields) => string): boolean {
-  const [first, second] = [itemsOf(a), itemsOf(b)];
-  const tidy = (items: Fields[]): Fields[] => sortBy(items, identityOf);
-  return sameValue(first.map(rankOf), second.map(rankOf)) && sameValue(tidy(first), tidy(second));
-}
 
 const otherTieBreak: Imitation["imitate"] = async ({ actual, stored, status }) => {
-  if (actual.kind !== BUNDLE.kind) {
-    const tied = differInTies(stored.resources, status.resources, ({ type, id }) => `${type}/${id}`);
-    return tied ? { resources: stored.resources } : undefined;
-  }
-  const [{ nonReadyResources }, truth] = [fieldsOf(stored.summary), fieldsOf(status.summary)];
-  const clusterName = ({ name }: Fields): string => String(name).replace(/.*\//, "");
-  if (!differInTies(nonReadyResources, truth.nonReadyResources, clusterName)) return undefined;
-  const summary = { ...truth, nonReadyResources };
-  const parsed = parseObject(member, { ...actual, status: { summary } }).status.summary;
+  if (actual.kind !== BUNDLE.kind) return tiedResources(stored, status);
+  const summary = tiedSummary(stored, parseObject(member, { ...actual, status }).status.summary);
   const { conditions } = parseObject(conditioned, actual).status;
-  return { summary, ...withReady(status, readyCondition(conditions, parsed, "Cluster", 0)) };
+  const isReordered = !sameValue(summary, status.summary);
+  return isReordered ? { summary, ...withReady(status, readyCondition(conditions, summary, "Cluster", 0)) } : undefined;
 };
 
-const repeatedKeys: Imitation["imitate"] = async ({ stored, status }) => {
-  const [was, is] = [stored, status].map(({ resourceKey }) => itemsOf(resourceKey).map(identityOf));
-  const distinct = [...new Set(was)];
-  return was?.length !== distinct.length && sameValue(distinct.sort(), is?.sort())
-    ? { resourceKey: stored.resourceKey }
-    : undefined;
+const repeatedKeys: Imitation["imitate"] = async ({ stored: { resourceKey }, status }) => {
+  const isLonger =
+    Array.isArray(resourceKey) && Array.isArray(status.resourceKey) && resourceKey.length > status.resourceKey.length;
+  return isLonger && hasSameKeys(resourceKey, status.resourceKey) ? { resourceKey } : undefined;
 };
 
 /** In the order in which they act on a status. */
@@ -122,7 +91,7 @@ export const IMITATIONS: readonly Imitation[] = [
     quirk: { name: "resource-key-cleared", description: "Fleet v0.13 and later leaves resourceKey empty." },
     kinds: [BUNDLE],
     imitate: async ({ stored }) =>
-      stored.summary && itemsOf(stored.resourceKey).length === 0 ? { resourceKey: [] } : undefined,
+      stored.summary && sameValue(stored.resourceKey, undefined) ? { resourceKey: [] } : undefined,
   },
   {
     quirk: {
@@ -130,11 +99,12 @@ export const IMITATIONS: readonly Imitation[] = [
       description: "Fleet counts a GitRepo or HelmOp as ready on a cluster once any of its bundles is.",
     },
     kinds: [CLUSTER],
-    imitate: readyIfAny,
+    imitate: readySources,
   },
   {
     quirk: {
       name: "cluster-lag",
+      isStale: true,
       description:
         "Fleet's known lag: after drift, a missing resource or a failure to apply, it refreshes a Cluster and its groups only at the agent's next check-in.",
     },
@@ -153,7 +123,7 @@ export const IMITATIONS: readonly Imitation[] = [
   {
     quirk: { name: "state-from-first-ten", description: "Fleet takes display.state from the listed entries alone." },
     kinds: [BUNDLE, CLUSTER, CLUSTER_GROUP],
-    imitate: stateFromListed,
+    imitate: async ({ status }) => listedDisplay(status),
   },
   {
     quirk: { name: "tie-order", description: "Fleet has no fixed order for clusters or resources of equal names." },

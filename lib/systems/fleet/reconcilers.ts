@@ -1,13 +1,14 @@
 // Joins each parent's reads to its rules. A target that is to be left alone reads nothing, and drops its ledger.
 
 import { type Kind, type KubeObject, pathOf } from "../../core/objects.ts";
-import type { Plan, Update } from "../../core/plan.ts";
+import type { Plan, Stock, Update } from "../../core/plan.ts";
 import { selectorProblem } from "../../core/selector.ts";
 import { type ReconcilerRules, reconciler } from "../../core/system.ts";
 import { sortBy } from "../../core/values.ts";
 import { countedWith, lagsOf, rolloutOf } from "./behind.ts";
 import { bundleStatus, byCluster, fleetFailure, hasOwnPartitions, resourceKey } from "./bundle.ts";
 import { clusterStatus } from "./cluster.ts";
+import type { Deployment } from "./deployment.ts";
 import { bundlesOf, deploymentsIn, deploymentsOf, findOwners, membersOf } from "./gather.ts";
 import { groupStatus, quotedMembers } from "./group.ts";
 import { BUNDLE, CLUSTER, CLUSTER_GROUP, GIT_REPO, HELM_OP } from "./kinds.ts";
@@ -16,6 +17,7 @@ import { BUNDLE_DEPLOYMENTS, OF_GIT_REPO, OF_HELM_OP } from "./links.ts";
 import { readTargets, TARGETS_UNREADABLE } from "./read-targets.ts";
 import * as schemas from "./schemas.ts";
 import { gitRepoStatus, helmOpStatus, quotedBundles, quotedDeployments, type SourceRollup } from "./source.ts";
+import { asIfReleased, readyIfAny, stockBundle, stockCounts, stockResourceKey, stockSource } from "./stock.ts";
 import { countOf, listedOf, type Rollup, readyRatio, unreadyStates } from "./summary.ts";
 import { targetingOf } from "./targeting.ts";
 
@@ -26,6 +28,7 @@ function update(
   kind: Kind,
   object: KubeObject,
   { summary, ready, ...content }: Rollup | SourceRollup,
+  stock: Stock,
 ): Update {
   const unready = unreadyStates(summary).map((state) => `, ${countOf(summary, state)} ${state}`);
   const words = `${readyRatio(summary)} ${kind === BUNDLE ? "clusters" : "deployments"} ready${unready.join("")}`;
@@ -38,6 +41,7 @@ function update(
     ...content,
     conditions: { Ready: ready },
     summary: words,
+    stock,
   };
 }
 
@@ -69,9 +73,20 @@ export const bundles: ReconcilerRules = reconciler({
     }
     const keys = resourceKey(deployments);
     const fields = { resourceKey: keys.length > 0 ? keys : undefined };
+    const statusFrom = (items: readonly Deployment[]): Rollup =>
+      bundleStatus(bundle, items, nowMs, targeted ?? undefined);
+    const released = (): Rollup => statusFrom(deployments.map((item) => asIfReleased(item, lags.get(item.cluster))));
     const steps: Update[] = [
-      update("bundle", BUNDLE, bundle.raw, bundleStatus(bundle, deployments, nowMs, targeted ?? undefined)),
-      { verb: "update", section: "status", part: "resource-key", kind: BUNDLE, object: bundle.raw, fields },
+      update("bundle", BUNDLE, bundle.raw, statusFrom(deployments), stockBundle(bundle, released, nowMs)),
+      {
+        verb: "update",
+        section: "status",
+        part: "resource-key",
+        kind: BUNDLE,
+        object: bundle.raw,
+        fields,
+        stock: stockResourceKey(bundle.raw),
+      },
     ];
     return remembering([ledger, targets], { steps });
   },
@@ -95,7 +110,7 @@ export const gitRepos: ReconcilerRules = reconciler({
     if (!inputs) return LEFT_ALONE;
     const { repo, ledgers, deployments, bundles } = inputs;
     const status = gitRepoStatus(repo, deployments, bundles, nowMs);
-    return remembering(ledgers, { steps: [update("gitrepo", GIT_REPO, repo.raw, status)] });
+    return remembering(ledgers, { steps: [update("gitrepo", GIT_REPO, repo.raw, status, stockSource(repo.raw))] });
   },
 });
 
@@ -111,7 +126,7 @@ export const helmOps: ReconcilerRules = reconciler({
     if (!inputs) return LEFT_ALONE;
     const { helmOp, ledger, deployments } = inputs;
     const status = helmOpStatus(helmOp, deployments, nowMs);
-    return remembering([ledger], { steps: [update("helmop", HELM_OP, helmOp.raw, status)] });
+    return remembering([ledger], { steps: [update("helmop", HELM_OP, helmOp.raw, status, stockSource(helmOp.raw))] });
   },
 });
 
@@ -128,7 +143,8 @@ export const clusters: ReconcilerRules = reconciler({
     if (!inputs) return LEFT_ALONE;
     const { cluster, ledger, deployments, owners } = inputs;
     const status = clusterStatus(cluster, deployments, owners.exists, nowMs);
-    const plan = remembering([ledger, owners], { steps: [update("cluster", CLUSTER, cluster.raw, status)] });
+    const stock = stockCounts(() => readyIfAny(deployments, owners.exists));
+    const plan = remembering([ledger, owners], { steps: [update("cluster", CLUSTER, cluster.raw, status, stock)] });
     // While an owner is missing, even a message about a deployment that is known already must look for it again.
     return owners.complete ? plan : Object.assign(plan, { covers: undefined });
   },
@@ -148,7 +164,9 @@ export const clusterGroups: ReconcilerRules = reconciler({
       const message = `its selector is invalid (${problem}), so its status is left alone.`;
       return { ...LEFT_ALONE, findings: [{ level: "warn", message }] };
     }
-    const steps = [update("cluster-group", CLUSTER_GROUP, group.raw, groupStatus(group, members, nowMs))];
+    const steps = [
+      update("cluster-group", CLUSTER_GROUP, group.raw, groupStatus(group, members, nowMs), stockCounts()),
+    ];
     return ledger ? remembering([ledger], { steps }) : { steps };
   },
 });

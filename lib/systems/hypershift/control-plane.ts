@@ -2,7 +2,7 @@ import type { Collection } from "../../core/archive.ts";
 import { InvalidObject, messageOf } from "../../core/errors.ts";
 import { readChildren } from "../../core/links.ts";
 import type { KubeObject } from "../../core/objects.ts";
-import type { Plan, Step, Update } from "../../core/plan.ts";
+import type { Plan, Step, Stock, Update } from "../../core/plan.ts";
 import { parseObject, type Seen } from "../../core/schema.ts";
 import { type ObjectReader, type ReconcilerRules, reconciler } from "../../core/system.ts";
 import { omitEmpty, timestamp } from "../../core/values.ts";
@@ -65,6 +65,13 @@ function statusUpdate(inputs: Inputs, before: readonly HistoryEntry[], desired: 
   };
 }
 
+/** The stock operator records a release under the name of whichever mirror has answered. */
+function mirrorOf({ status }: ControlPlane, { version, image }: Release): Release | undefined {
+  const stored = status.controlPlaneVersion.desired;
+  const [digest, storedDigest] = [image, stored.image].map((name) => name.split("@")[1]);
+  return digest && digest === storedDigest && stored.version === version ? { version, image: stored.image } : undefined;
+}
+
 function decide(inputs: Inputs, nowMs: number): Plan {
   const { target, archive, lookup, components } = inputs;
   const toArchive = (seen: ControlPlane): Step[] =>
@@ -83,8 +90,13 @@ function decide(inputs: Inputs, nowMs: number): Plan {
     const answer = written(target.raw);
     return answer ? toArchive(parseObject(controlPlane, answer)) : [];
   };
+  const updateTo = (release: Release): Update => statusUpdate(inputs, history, release, timestamp(nowMs));
+  const stock: Stock = {
+    hasDropped: target.status.controlPlaneVersion.history.length === 0,
+    wording: () => ({ fields: updateTo(mirrorOf(target, desired) ?? desired).fields ?? {} }),
+  };
   return {
-    steps: [...steps, statusUpdate(inputs, history, desired, timestamp(nowMs)), archiveAnswer],
+    steps: [...steps, { ...updateTo(desired), stock }, archiveAnswer],
     findings: lookup.problem ? [{ level: "warn", message: `using the recorded release: ${lookup.problem}` }] : [],
     retry: components instanceof Error ? `its components could not be listed: ${components.message}` : undefined,
   };

@@ -22,9 +22,20 @@ export const copyReconciler = reconciler({
     const fields = { controlPlaneVersion: (isFields(status) && status.controlPlaneVersion) || undefined };
     const [newest] = source.status.controlPlaneVersion.history;
     const summary = newest ? `${newest.version} ${newest.state}` : "no control-plane version";
+    const stored = isFields(target.raw.status) && target.raw.status.controlPlaneVersion;
+    const stock = { hasDropped: !stored };
     return {
       steps: [
-        { verb: "update", part: PART, kind: HOSTED_CLUSTER, object: target.raw, section: "status", fields, summary },
+        {
+          verb: "update",
+          part: PART,
+          kind: HOSTED_CLUSTER,
+          object: target.raw,
+          section: "status",
+          fields,
+          summary,
+          stock,
+        },
       ],
     };
   },

@@ -46,13 +46,22 @@ async function knowableStatus({ system, stored, actual, reader, storedReader }: 
   return (await knowable?.catch(ignoreInvalid)) ?? status;
 }
 
-/** The fields right below `status` whose stored value is not the true one. */
-export async function staleFieldsOf(subject: Subject): Promise<string[]> {
+/** Whether a difference is more than the stock controller's own wording of the truth. */
+export function isStale({ quirk }: MarkedDifference): boolean {
+  return !quirk || quirk.isStale === true;
+}
+
+/** The fields right below `status` whose stored value is not the true one, nor the stock controller's wording of it. */
+export async function staleFieldsOf(subject: Subject, countsQuirks = false): Promise<string[]> {
   const { system, stored, actual } = subject;
   if (stored.status === actual.status) return [];
   const [was, is] = [statusOf(stored), await knowableStatus(subject)];
   const fields = [...Object.keys(is), ...Object.keys(was).filter((field) => !Object.hasOwn(is, field))];
-  return fields.filter((field) => differs(was[field], is[field], field, ignoredBy(system)));
+  const differing = fields.filter((field) => differs(was[field], is[field], field, ignoredBy(system)));
+  if (countsQuirks || !system.upstream?.quirks || differing.length === 0) return differing;
+  const stale = (await markQuirks(subject, is, differencesBetween(was, is, system))).filter(isStale);
+  const isAtOrBelow = overlapping(stale);
+  return differing.filter((field) => isAtOrBelow(`status.${field}`));
 }
 
 function ancestorsOf(path: string): string[] {
@@ -86,6 +95,7 @@ async function markQuirks(
   let marked: MarkedDifference[] = [...differences];
   let status = truth;
   for (const { quirk, kinds, imitate } of system.upstream?.quirks ?? []) {
+    if (marked.every((item) => item.quirk)) break;
     if (!kinds.some((other) => sameKind(other, kind))) continue;
     const fields = await imitate({ actual, reader, storedReader, stored, status }).catch(ignoreInvalid);
     if (!fields) continue;

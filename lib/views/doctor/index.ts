@@ -3,6 +3,7 @@
 import type { NoStore } from "../../adapters/disk/errors.ts";
 import type { ApiCluster } from "../../adapters/kube/cluster.ts";
 import type { ContextConnection } from "../../adapters/kube/kubeconfig.ts";
+import type { Target } from "../../core/objects.ts";
 import type { Part, System } from "../../core/system.ts";
 import type { Store } from "../../engine/ports.ts";
 import { type Selection, selectedParts } from "../../engine/selection.ts";
@@ -16,6 +17,7 @@ import { checkPermissions } from "./permissions.ts";
 import { checkTargets, checkWatcher } from "./pipeline.ts";
 import { checkTakeover } from "./takeover.ts";
 import { checkWriters } from "./writers.ts";
+import { bothValues } from "./yields.ts";
 
 export interface DoctorOptions {
   readonly systems: readonly System[];
@@ -42,16 +44,16 @@ export type AreaDiagnosis = Diagnosis & { readonly area: Area };
 /** Resolves to whether the check found no problem. */
 type Check = (area: Area, run: () => Promise<Diagnosis[]>) => Promise<boolean>;
 
-/** Resolves to whether the cluster could be reached. */
-async function examineCluster(options: DoctorOptions, check: Check): Promise<boolean> {
+/** Resolves to the cluster, if it could be reached. */
+async function examineCluster(options: DoctorOptions, check: Check): Promise<ApiCluster | undefined> {
   const { systems, selection, named, namespace } = options;
-  let cluster: ApiCluster;
+  let cluster!: ApiCluster;
   const reached = await check("connection", async () => {
     const connected = await options.connect();
     cluster = connected.cluster;
     return checkConnection(cluster, connected.connection);
   });
-  if (!reached) return false;
+  if (!reached) return undefined;
 
   let installed: Installed[] = [];
   await check("crds", async () => {
@@ -71,16 +73,18 @@ async function examineCluster(options: DoctorOptions, check: Check): Promise<boo
   });
   const exposed = parts.filter((part) => !held.includes(part));
   await check("writers", () => checkWriters(cluster, exposed, scope));
-  return true;
+  return cluster;
 }
 
-async function examineStore({ deployment, namespace, nowMs, openStore }: DoctorOptions, check: Check): Promise<void> {
+async function examineStore(options: DoctorOptions, check: Check, source: ApiCluster | undefined): Promise<void> {
+  const { systems, deployment, namespace, nowMs, openStore } = options;
   await check("store", async () => {
     const { store, clusterName, missing, verify, close } = await openStore();
     try {
       await verify?.();
       await check("watcher", () => checkWatcher(store, deployment !== undefined, nowMs));
-      await check("targets", () => checkTargets(store, namespace, nowMs));
+      const compare = source && ((target: Target) => bothValues({ source, store, systems, nowMs }, target));
+      await check("targets", () => checkTargets(store, namespace, nowMs, compare));
       await check("events", () => checkEvents(store, nowMs));
       await check("incidents", () => checkIncidents(store, nowMs));
     } finally {
@@ -104,12 +108,12 @@ export async function examine(options: DoctorOptions): Promise<AreaDiagnosis[]> 
     return !findings.some(({ level }) => level === "problem");
   };
 
-  const reached = await examineCluster(options, check);
+  const cluster = await examineCluster(options, check);
   if (deployment) {
     const { checkQueues, checkTable } = await import("./aws.ts");
     const functions = systems.filter((system) => selectedParts(system, selection).length > 0).map(({ name }) => name);
     await check("queues", () => checkQueues(deployment.queuePrefix, functions));
-    if (await check("store", () => checkTable(deployment.table))) await examineStore(options, check);
-  } else if (reached) await examineStore(options, check);
+    if (await check("store", () => checkTable(deployment.table))) await examineStore(options, check, cluster);
+  } else if (cluster) await examineStore(options, check, cluster);
   return AREAS.flatMap((area) => results.filter((result) => result.area === area));
 }

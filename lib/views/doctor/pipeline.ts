@@ -1,6 +1,6 @@
 // What the watcher and the functions have left in the store.
 import prettyMs from "pretty-ms";
-import { describe } from "../../core/objects.ts";
+import { describe, type Target } from "../../core/objects.ts";
 import { groupBy, timestamp } from "../../core/values.ts";
 import { someOf } from "../../core/words.ts";
 import type { Store } from "../../engine/ports.ts";
@@ -38,7 +38,13 @@ function namesOf(troubles: readonly Trouble[]): string {
   );
 }
 
-export async function checkTargets(store: Store, namespace: string | undefined, nowMs: number): Promise<Diagnosis[]> {
+/** `compare` tells both writers' values of a target that has yielded. It is absent if the cluster cannot be reached. */
+export async function checkTargets(
+  store: Store,
+  namespace: string | undefined,
+  nowMs: number,
+  compare?: (target: Target) => Promise<string>,
+): Promise<Diagnosis[]> {
   const all = await readTrouble(store, nowMs);
   // A hosted control plane's namespace starts with that of its cluster.
   const troubles = all.filter(
@@ -52,12 +58,18 @@ export async function checkTargets(store: Store, namespace: string | undefined, 
       problem(`${namesOf(alike)}: failing since ${since}: ${message}`, "Mend that; Rollcall keeps trying."),
     );
   }
-  const yields = troubles.flatMap(({ yielded }) => yielded).filter(({ until }) => until > nowMs);
+  const yields = troubles
+    .flatMap(({ yielded, target }) => yielded.map((item) => ({ ...item, target })))
+    .filter(({ until }) => until > nowMs);
   for (const [rivalry, alike] of groupBy(yields, ({ part, manager }) => `${part} has yielded to ${manager}`)) {
     const until = timestamp(alike.reduce((last, item) => Math.max(last, item.until), 0));
     const objects = someOf([...new Set(alike.map(({ object }) => object))], 5);
+    const values = alike[0] && (await compare?.(alike[0].target));
     findings.push(
-      problem(`${rivalry} on ${objects}, until ${until}.`, "Stop that writer, or take the part out of --write."),
+      problem(
+        `${rivalry} on ${objects}, until ${until}.${values ? ` ${values}` : ""}`,
+        "Stop that writer, or take the part out of --write. rollcall diff shows every difference.",
+      ),
     );
   }
   for (const [shed, alike] of groupBy(troubles, (trouble) => trouble.shed)) {

@@ -54,20 +54,23 @@ async function findRivals(cluster: Cluster, kind: Kind, owned: Owned, namespace?
 }
 
 function remedyFor({ name, handOver }: Part, { selection }: Scope): string {
+  if (handOver.by === "policy") {
+    return `Beside it, --write mends only what it leaves stale. For Rollcall's own wording, see rollcall takeover --only ${name}.`;
+  }
   const risk = selection.write.has(name)
     ? "If it still runs, Rollcall will yield to it"
     : "Observing beside it is safe";
   if (handOver.by === "nothing") return `${risk}; do not write beside it, since ${handOver.why}.`;
-  const how = handOver.by === "policy" ? `apply the manifests of rollcall takeover --only ${name}` : handOver.how;
-  return `${risk}; before you write, ${how}.`;
+  return `${risk}; before you write, ${handOver.how}.`;
 }
 
 async function checkOwned(cluster: Cluster, part: Part, owned: Owned, scope: Scope): Promise<Diagnosis[]> {
   const { kind, homeAnnotation } = owned;
   try {
     const rivals = await findRivals(cluster, kind, owned, homeAnnotation ? undefined : scope.namespace);
+    const level = part.handOver.by === "policy" ? note : warning;
     return [...rivals].map(([manager, { fields, objects, latest }]) =>
-      warning(
+      level(
         `${manager} wrote ${[...fields].join(", ")} of ${counted(objects, kind.kind)}${latest && `, last at ${latest}`}.`,
         remedyFor(part, scope),
       ),

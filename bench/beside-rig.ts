@@ -1,0 +1,39 @@
+// Starts Rollcall beside another controller, in one of the ways that the comparison knows.
+import { loadAll } from "js-yaml";
+import { type Running, runCli, spawnCli } from "../test/support/cli.ts";
+import { controllerKubeconfig } from "../test/support/other-controller.ts";
+import type { Json, TestSandbox } from "../test/support/sandbox.ts";
+import { until } from "../test/support/stock-hub.ts";
+
+export const MODES = ["alone", "mending", "takeover"] as const;
+export type Mode = (typeof MODES)[number];
+
+const ONLY = "--only=bundle,resource-key,gitrepo,cluster,cluster-group";
+
+/** Runs `work` with what the mode needs on the server. `start` gives undefined where Fleet is to be alone. */
+export async function inMode<T>(
+  sandbox: TestSandbox,
+  mode: Mode,
+  work: (start: (namespace: string) => Promise<Running | undefined>) => Promise<T>,
+): Promise<T> {
+  const printed = mode === "takeover" && (await runCli(["takeover", ONLY], { kubeconfig: sandbox.kubeconfig }));
+  if (printed && printed.code !== 0) throw new Error(printed.stderr);
+  const manifests: Json[] = printed ? loadAll(printed.stdout) : [];
+  // A kind is served a moment after its CRD has been applied.
+  for (const item of manifests) await until(item.metadata.name, () => sandbox.apply(item).catch(() => undefined));
+  const started: Running[] = [];
+  try {
+    return await work(async (namespace) => {
+      if (mode === "alone") return undefined;
+      const kubeconfig = await controllerKubeconfig(sandbox, "rollcall");
+      const running = spawnCli(["run", "--write", ONLY, "-n", namespace], { kubeconfig });
+      started.push(running);
+      await running.logged(/GitRepo \S+ is /, 600_000);
+      if (mode === "takeover") await running.logged(/cluster-group holds its fields/);
+      return running;
+    });
+  } finally {
+    for (const running of started) await running.stop("SIGKILL");
+    for (const item of manifests.toReversed()) if (item.kind !== "CustomResourceDefinition") await sandbox.delete(item);
+  }
+}
