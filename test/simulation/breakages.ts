@@ -170,6 +170,33 @@ export const BREAKAGES: Record<string, Breakage> = {
     "hypershift",
     "operator with a wrong clock",
   ),
+  "open an incident without asking whether another watcher has": edit(
+    "engine/incidents/tracker.ts",
+    "expect: revision,",
+    "",
+  ),
+  "forget the open incidents at a restart": edit(
+    "engine/incidents/tracker.ts",
+    "const items = await store.query(TRACKS);",
+    "const items = await store.query(TRACKS); for (const { id } of items.splice(0)) await store.delete({ partition: TRACKS, id });",
+  ),
+  "open an incident for a symptom": edit(
+    "engine/incidents/outbreaks.ts",
+    "(fault.symptom && !isOrphan(share))",
+    "false",
+    "fleet",
+  ),
+  "never resolve an incident": edit("engine/incidents/fold.ts", "nowMs - goneMs < resolveAfterMs", "incident"),
+  "send every alert again after a restart": edit(
+    "engine/incidents/read.ts",
+    "z.int().safeParse(item?.value).data ?? 0",
+    "0",
+  ),
+  "take a failed alert for a sent one": edit(
+    "engine/incidents/outlet.ts",
+    "if (!(error instanceof SinkError && error.refused)) throw error;",
+    "",
+  ),
   "pass a stage without its approval": edit(
     "systems/kubefleet/run/tasks.ts",
     'if (!isTrue(request, "Approved")) return "pending";',

@@ -7,6 +7,7 @@ import type { Selection } from "../../lib/engine/selection.ts";
 import { runWatcher } from "../../lib/engine/watcher/watcher.ts";
 import { createWorker, type Worker } from "../../lib/engine/worker.ts";
 import { runPipeline } from "../../lib/process/pipeline.ts";
+import { HOLDS } from "./checks/incidents.ts";
 import type { Network } from "./network.ts";
 import { Process, type Role } from "./process.ts";
 import type { World } from "./world.ts";
@@ -61,7 +62,7 @@ export class Installation {
       clock,
       report,
       holder,
-      journal: { hub: HUB, sink },
+      journal: { hub: HUB, sink, incidents: { ...HOLDS, sinks: [process.alertSink()] } },
       signal: stop.signal,
     };
     (settings.local ? runPipeline(options) : runWatcher({ ...options, queue: process.sendingTo(this.#queue) }))

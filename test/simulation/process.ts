@@ -1,6 +1,7 @@
 // One process of Rollcall. Whatever it asks of the world takes time, and can go wrong.
 import type { Kind, KubeObject, Name } from "../../lib/core/objects.ts";
 import { apiVersionOf } from "../../lib/core/objects.ts";
+import type { AlertSink } from "../../lib/engine/incidents/outlet.ts";
 import {
   type Clock,
   type Cluster,
@@ -94,6 +95,17 @@ export class Process {
     name: "the sink",
     send: (entry) => this.#call({ type: "notify" }, async () => void this.world.emit("notified", entry)),
   };
+
+  alertSink(): AlertSink {
+    const startedMs = this.world.time.elapsedMs;
+    return {
+      id: "chat",
+      name: "the chat",
+      digests: true,
+      send: (notices) =>
+        this.#call({ type: "notify" }, async () => void this.world.emit("alerted", notices, startedMs)),
+    };
+  }
 
   sendingTo(queue: Queue): Queue {
     return {

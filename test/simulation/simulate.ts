@@ -4,6 +4,7 @@ import { checkConvergence } from "./checks/convergence.ts";
 import { checkCursors } from "./checks/cursors.ts";
 import { checkGates } from "./checks/gates.ts";
 import { checkHistory } from "./checks/history.ts";
+import { checkIncidents } from "./checks/incidents.ts";
 import { checkJournal } from "./checks/journal.ts";
 import { checkStages } from "./checks/stages.ts";
 import { checkWrites } from "./checks/writes.ts";
@@ -59,6 +60,7 @@ export async function simulate(scenario: Scenario, log?: (line: string) => void)
   const checkArchive = checkHistory(world);
   const settings = settingsOf(scenario);
   const checkEntries = checkJournal(world, settings);
+  const checkAlerts = checkIncidents(world, settings.systems);
 
   const stage = { world, cluster, dice: new Dice(~scenario.seed) };
   for (const history of histories) history.begin(stage);
@@ -87,6 +89,7 @@ export async function simulate(scenario: Scenario, log?: (line: string) => void)
     await gates.moments();
     gates.atRest();
     await checkEntries();
+    await checkAlerts();
   });
   return world;
 }

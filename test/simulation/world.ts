@@ -4,6 +4,7 @@ import { MemoryCluster } from "../../lib/adapters/memory/cluster.ts";
 import { MemoryStore } from "../../lib/adapters/memory/store.ts";
 import { describe, type KubeObject, refOf } from "../../lib/core/objects.ts";
 import { applyMergePatch } from "../../lib/core/values.ts";
+import type { Notices } from "../../lib/engine/incidents/incident.ts";
 import type { JournalEntry } from "../../lib/engine/journal/entry.ts";
 import type { Clock, Key, Outgoing, PutOptions, Report } from "../../lib/engine/ports.ts";
 import type { Json } from "../support/sandbox.ts";
@@ -27,6 +28,8 @@ interface Events {
   report: [Report];
   /** The sink has taken an event. */
   notified: [JournalEntry];
+  /** The sink of incidents has taken these, from a process that started at this steady time. */
+  alerted: [Notices, number];
 }
 
 export class World extends EventEmitter<Events> {
