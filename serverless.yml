@@ -17,6 +17,8 @@ params:
     securityGroups: "" # and security groups that it admits.
     only: all # The parts that run.
     write: none # The parts that may change the cluster.
+    kinds: "" # Further kinds to judge, as PLURAL.GROUP. `npm run -s rbac -- KINDS` prints the role to apply for them.
+    rules: "" # A file that says what ready means for a kind, as for --rules.
     releases: "" # A file that maps release images to {version, image}.
     registry: true # Whether to ask registries about other release images.
     registryMirrors: "" # SOURCE=MIRROR prefixes to try first.
@@ -50,6 +52,7 @@ provider:
     ROLLCALL_KUBECONFIG_SECRET: ${param:kubeconfigSecret}
     ROLLCALL_ONLY: ${param:only}
     ROLLCALL_WRITE: ${param:write}
+    ROLLCALL_KINDS: ${param:kinds}
     ROLLCALL_RECORD_EVENTS: ${param:recordEvents}
     ROLLCALL_SILENT_AFTER_MINUTES: ${param:silentAfterMinutes}
 
@@ -101,6 +104,13 @@ functions:
     role: RolloutGateRole
     events:
       - sqs: { <<: *fifo, arn: !GetAtt RolloutGateQueue.Arn }
+
+  verdicts:
+    description: Journals the verdicts of Argo CD, Flux, Cluster API, NodePools and further kinds, and writes nothing
+    handler: build/verdicts/handler.handler
+    role: VerdictsRole
+    events:
+      - sqs: { <<: *fifo, arn: !GetAtt VerdictsQueue.Arn }
 
   watcher:
     description: Sends the names of changed objects to the queues. One run is active, for up to 14 minutes

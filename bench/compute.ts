@@ -1,15 +1,13 @@
 // `compute` and `status -f` on a dump of one GitRepo, beside the floor: parsing that file and printing it again.
 // Usage: npm run bench compute [-- CLUSTERS...]. Exits 1 if a command misses its target at 10,000 clusters or more.
-import { readFileSync } from "node:fs";
 import { tempFile } from "../test/support/cli.ts";
 import { names, workspace } from "../test/support/live-fleet.ts";
 import { figure, printTable } from "./rig.ts";
-import { usageOf } from "./usage.ts";
+import { FLOOR, measure } from "./usage.ts";
 
 const TARGET = { clusters: 10_000, timesFloor: 4 };
 /** Each figure is the median of this many runs, taken in turn. */
 const RUNS = 3;
-const FLOOR = 'process.stdout.write(JSON.stringify(JSON.parse(fs.readFileSync(process.argv[1],"utf8"))))';
 
 function dumpOf(size: number): string {
   const { gitRepo, group, bundle, cluster, deployment } = workspace("fleet-default");
@@ -21,12 +19,6 @@ function dumpOf(size: number): string {
     ...names("app-", 5).flatMap((app) => [bundle(app), ...clusters.map((name) => deployment(app, name, {}, 10))]),
   ];
   return JSON.stringify({ apiVersion: "v1", kind: "List", items });
-}
-
-function measure(args: string[], isRight: (output: string) => boolean) {
-  const { output, ...usage } = usageOf(args);
-  if (!isRight(readFileSync(output, "utf8"))) throw new Error(`${args.join(" ")} gave a wrong answer`);
-  return usage;
 }
 
 const rows = [];

@@ -9,6 +9,7 @@ import { type CauseGroup, groupByCause } from "./views/status/by-cause.ts";
 import { type StatusItem, statusItemOf } from "./views/status/json.ts";
 import { survey } from "./views/status/survey.ts";
 import { fromDump } from "./views/truth/origin.ts";
+import { resolveKinds, rulesIn } from "./views/truth/resolve.ts";
 
 export { InvalidObject, UserError } from "./core/errors.ts";
 export type { Health } from "./core/health.ts";
@@ -55,6 +56,12 @@ export interface StatusOptions extends Omit<ComputeOptions, "now"> {
   readonly cluster?: string | undefined;
   /** What the results call the hub. */
   readonly hub?: string | undefined;
+  /** Further kinds to cover, by any name that kubectl takes. */
+  readonly kinds?: readonly string[] | undefined;
+  /** Covers every kind among the objects, except Secrets and Events. */
+  readonly allKinds?: boolean | undefined;
+  /** What ready means for a kind: the text of a file for `--rules`. */
+  readonly rules?: string | undefined;
 }
 
 export interface Status {
@@ -69,13 +76,17 @@ export interface Status {
 
 /** Every object's verdict, as `rollcall status -f FILE --by cause -o json` prints it. It does no I/O and mutates no object. */
 export async function status(given: Iterable<KubeObject>, options: StatusOptions = {}): Promise<Status> {
-  const { now, only, releases, silentAfterMs, cluster, hub = "" } = options;
+  const { now, only, releases, silentAfterMs, cluster, kinds, allKinds, hub = "" } = options;
   const objects = [...given];
   const held = new Set(objects.map(groupKindOf));
   const lacks = (kind: Kind): boolean => !held.has(groupKindOf(kind));
   const origin = fromDump(hub, { objects, lacks, warnings: [], complete: true }, { now: now?.getTime() });
-  const systems = createSystems({ releases });
-  const { assessments, complete, warnings } = await survey({ ...origin, systems, only, silentAfterMs, cluster }, hub);
+  const declared = createSystems({ releases, kinds, rules: await rulesIn(options.rules) });
+  const { systems, whole } = await resolveKinds(origin, declared, { targets: [], allKinds });
+  const { assessments, complete, warnings } = await survey(
+    { ...origin, systems, whole, only, silentAfterMs, cluster },
+    hub,
+  );
   const time = timestamp(origin.nowMs);
   return { hub, time, complete, warnings, causes: groupByCause(assessments), items: assessments.map(statusItemOf) };
 }

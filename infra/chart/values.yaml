@@ -13,6 +13,10 @@ clusterName: hub
 only: []
 # The parts that may change the cluster, or true for all that run but update-run and envelope-repair.
 write: []
+# Further kinds to judge, as PLURAL.GROUP: certificates.cert-manager.io, jobs.batch, services. They are only read.
+kinds: []
+# What ready means for a kind, as a list like Flux's healthCheckExprs (docs/kinds.md).
+rules: []
 # Whether to hold the written parts' fields against stock Fleet and HyperShift, by admission policy (docs/takeover.md).
 takeover: false
 # How long after Rollcall's death the fields stay held. It should outlast a restart of the pod.

@@ -56,6 +56,15 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - argoproj.io
+    resources:
+      - applications
+      - applicationsets
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - cluster.kubernetes-fleet.io
     resources:
       - memberclusters
@@ -70,6 +79,16 @@ rules:
     verbs:
       - get
       - list
+  - apiGroups:
+      - cluster.x-k8s.io
+    resources:
+      - clusters
+      - machinedeployments
+      - machines
+    verbs:
+      - get
+      - list
+      - watch
   - apiGroups:
       - discovery.k8s.io
     resources:
@@ -93,11 +112,20 @@ rules:
       - list
       - watch
   - apiGroups:
+      - helm.toolkit.fluxcd.io
+    resources:
+      - helmreleases
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - hypershift.openshift.io
     resources:
       - controlplanecomponents
       - hostedclusters
       - hostedcontrolplanes
+      - nodepools
     verbs:
       - get
       - list
@@ -106,6 +134,14 @@ rules:
       - kueue.openshift.io
     resources:
       - kueues
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - kustomize.toolkit.fluxcd.io
+    resources:
+      - kustomizations
     verbs:
       - get
       - list
@@ -140,6 +176,18 @@ rules:
       - resourceoverridesnapshots
     verbs:
       - list
+  - apiGroups:
+      - source.toolkit.fluxcd.io
+    resources:
+      - buckets
+      - gitrepositories
+      - helmcharts
+      - helmrepositories
+      - ocirepositories
+    verbs:
+      - get
+      - list
+      - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,10 +1,12 @@
 // The schema of infra/chart/values.yaml, which explains each value.
 import * as z from "zod";
 import { MIN_LEASE_SECONDS, POLICY_VERSIONS } from "../../lib/engine/takeover/hold.ts";
+import { RESOURCE } from "./further.ts";
 
 /** As JSON Schema. What goes into a pod as it is, the API server checks. */
 export function valuesSchema(partNames: readonly string[]): unknown {
   const parts = z.array(z.enum(partNames));
+  const cel = z.string().min(1);
   const labels = z.record(z.string(), z.string());
   const object = z.looseObject({});
   const objects = z.array(object);
@@ -19,6 +21,17 @@ export function valuesSchema(partNames: readonly string[]): unknown {
     clusterName: z.string().regex(/^[\w.:/-]+$/),
     only: parts,
     write: z.union([parts, z.boolean()]),
+    kinds: z.array(z.string().regex(RESOURCE)),
+    rules: z.array(
+      z.strictObject({
+        apiVersion: z.string(),
+        kind: z.string().optional(),
+        current: cel,
+        inProgress: cel.optional(),
+        failed: cel.optional(),
+        message: cel.optional(),
+      }),
+    ),
     takeover: z.boolean(),
     takeoverLeaseSeconds: z.int32().min(MIN_LEASE_SECONDS),
     takeoverApiVersion: z.enum(["", ...POLICY_VERSIONS]),

@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { registrySettings } from "../../lib/adapters/registry/index.ts";
+import { parseRules } from "../../lib/adapters/rules/index.ts";
 import { UserError } from "../../lib/core/errors.ts";
 import type { Fields } from "../../lib/core/objects.ts";
 import { omitEmpty } from "../../lib/core/values.ts";
@@ -10,6 +11,7 @@ import { namedSource, readText } from "../../lib/offline/files/sources.ts";
 import { releaseTable } from "../../lib/systems/hypershift/release.ts";
 import { createSystems } from "../../lib/systems/index.ts";
 import { bundle } from "./bundle.ts";
+import { systemsWith } from "./further.ts";
 import { type Parameters, parseParameters } from "./parameters.ts";
 import { regionOf } from "./region.ts";
 import { logicalId } from "./stack.ts";
@@ -48,6 +50,8 @@ interface Options {
 /** The function that resolves release images. */
 const RESOLVER = "control-plane-version";
 const RELEASES_FILE = `build/${RESOLVER}/releases.json`;
+/** The functions that apply the user's rules. */
+const RULED = ["verdicts", "watcher"];
 /** Lambda allows 4 KB for all of a function's variables. */
 const MAX_REGISTRY_BYTES = 3_000;
 
@@ -74,7 +78,12 @@ const hooks = {
     const timeouts = Object.fromEntries(
       functions.map(([name, own]) => [name, own.timeout ?? service.provider.timeout]),
     );
-    const resources = resourcesOf(`${service.service}-${stageOf(osls)}`, parameters, createSystems(), timeouts);
+    const resources = resourcesOf(
+      `${service.service}-${stageOf(osls)}`,
+      parameters,
+      systemsWith(parameters.kinds),
+      timeouts,
+    );
     service.resources = { ...service.resources, Resources: { ...resources, ...service.resources?.Resources } };
     if (parameters.subnets.length > 0) {
       service.provider.vpc = { subnetIds: parameters.subnets, securityGroupIds: parameters.securityGroups };
@@ -84,20 +93,35 @@ const hooks = {
       // Or a function could start, or get a new `write`, before the cluster knows its role or its groups.
       const accessEntry = logicalId(name, "AccessEntry");
       if (accessEntry in resources) own.dependsOn = [...(own.dependsOn ?? []), accessEntry];
+      if (RULED.includes(name) && parameters.rules)
+        own.environment = { ...own.environment, ROLLCALL_RULES: rulesFileOf(name) };
       if (name === RESOLVER) own.environment = { ...own.environment, ...(await releaseVariables(parameters)) };
     }
   },
 
-  async bundle({ service }: Osls, { releases }: Parameters, options: Options): Promise<void> {
+  async bundle({ service }: Osls, { releases, rules }: Parameters, options: Options): Promise<void> {
+    const rulesText = rules && (await checkedRules(rules));
     for (const [name, { handler }] of Object.entries(service.functions)) {
       if (name !== (options.function ?? name)) continue;
       await bundle(`functions/${name}/handler.ts`, dirname(handler));
+      if (RULED.includes(name) && rulesText) writeFileSync(rulesFileOf(name), rulesText);
       if (name === RESOLVER && releases) {
         writeFileSync(RELEASES_FILE, JSON.stringify(await readDocument(releases, releaseTable)));
       }
     }
   },
 };
+
+function rulesFileOf(name: string): string {
+  return `build/${name}/rules.yaml`;
+}
+
+/** It refuses here what the functions would refuse at every start. */
+async function checkedRules(file: string): Promise<string> {
+  const text = await readText(await namedSource(file));
+  createSystems({ rules: parseRules(text, file) });
+  return text;
+}
 
 function stageOf(osls: Osls): string {
   return osls.getProvider("aws").getStage();

@@ -5,6 +5,7 @@ import { unknownWord } from "../../lib/core/names.ts";
 import type { Fields } from "../../lib/core/objects.ts";
 import { firstIssue } from "../../lib/core/schema.ts";
 import { commaList, partList } from "../../lib/lambda/environment.ts";
+import { resourceName } from "./further.ts";
 import { JOURNAL_PARAMETERS } from "./journal.ts";
 
 const flag = z.union([z.boolean(), z.stringbool()], "expected true or false");
@@ -29,6 +30,8 @@ const shape = {
   securityGroups: idsOf("sg-"),
   only: partList("all"),
   write: partList("none"),
+  kinds: commaList.pipe(z.array(resourceName)),
+  rules: file,
   releases: file,
   registry: flag,
   registryMirrors: commaList,

@@ -2,11 +2,14 @@
 
 import { dump } from "js-yaml";
 import { type Grant, grantsOf, LEVELS, roleName } from "../../lib/core/grants.ts";
+import { FURTHER_PART } from "../../lib/core/judged.ts";
 import type { Fields } from "../../lib/core/objects.ts";
 import type { Part } from "../../lib/core/system.ts";
 import { groupBy, sortBy } from "../../lib/core/values.ts";
+import { systemsWith } from "./further.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
+const WATCHER_POD = { kind: "ServiceAccount", namespace: "rollcall", name: "rollcall-watcher" };
 
 export function rulesOf(grants: readonly Grant[]): Fields[] {
   const alike = groupBy(grants, ({ kind, verbs, names }) => JSON.stringify([kind.group, verbs, names]));
@@ -20,7 +23,7 @@ export function rulesOf(grants: readonly Grant[]): Fields[] {
   }));
 }
 
-function manifest(name: string, grants: readonly Grant[], subject: Fields): string {
+function manifest(name: string, grants: readonly Grant[], ...subjects: Fields[]): string {
   const metadata = { name, labels: { "app.kubernetes.io/name": "rollcall" } };
   const documents = [
     { apiVersion: `${RBAC}/v1`, kind: "ClusterRole", metadata, rules: rulesOf(grants) },
@@ -29,7 +32,7 @@ function manifest(name: string, grants: readonly Grant[], subject: Fields): stri
       kind: "ClusterRoleBinding",
       metadata,
       roleRef: { apiGroup: RBAC, kind: "ClusterRole", name },
-      subjects: [subject],
+      subjects,
     },
   ];
   const yaml = documents.map((document) => dump(document, { noRefs: true, skipInvalid: true, quotingType: '"' }));
@@ -47,7 +50,18 @@ export function rbacFiles(parts: readonly Part[]): Map<string, string> {
         files.set(`${level}/${part.name}.yaml`, manifest(name, grants, { apiGroup: RBAC, kind: "Group", name }));
     }
   }
-  const account = { kind: "ServiceAccount", namespace: "rollcall", name: "rollcall-watcher" };
   const allReads = parts.flatMap((part) => grantsOf(part, "read"));
-  return files.set("watcher.yaml", manifest("rollcall:watcher", allReads, account));
+  return files.set("watcher.yaml", manifest("rollcall:watcher", allReads, WATCHER_POD));
+}
+
+/** The role for reading further kinds, for the stack's functions and for the watcher as a pod. */
+export function furtherRole(resources: readonly string[]): string {
+  const name = roleName("read", FURTHER_PART);
+  const parts = systemsWith(resources).flatMap(({ parts }) => parts.filter((part) => part.name === FURTHER_PART));
+  return manifest(
+    name,
+    parts.flatMap((part) => grantsOf(part, "read")),
+    { apiGroup: RBAC, kind: "Group", name },
+    WATCHER_POD,
+  );
 }

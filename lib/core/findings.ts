@@ -35,7 +35,11 @@ export function deletion({ metadata }: KubeObject): Verdict | undefined {
 
 /** What a person has paused is not ready, since its status is no longer kept true. */
 export function suspended(why: string, since?: string | null): Verdict {
-  return { ...plainVerdict("waiting", "Suspended", `it is paused: ${why}`), since: since || undefined };
+  return {
+    ...plainVerdict("waiting", "Suspended", `it is paused: ${why}`),
+    since: since || undefined,
+    deliberate: true,
+  };
 }
 
 export function pauseInSpec({ spec }: KubeObject): Verdict | undefined {
@@ -53,6 +57,17 @@ export function staleness({ metadata }: KubeObject, ...observed: (number | null 
 }
 
 /** Another object's verdict, as a cause in this one's. */
-export function asCause(subject: string, { health, state, message, since, revision, causes }: Verdict): Cause {
-  return { subject, health, state, message, since, revision, causes: causes.length > 0 ? causes : undefined };
+export function asCause(subject: string, verdict: Verdict): Cause {
+  const { health, state, message, since, revision, causes, symptom, deliberate } = verdict;
+  return {
+    subject,
+    health,
+    state,
+    message,
+    since,
+    revision,
+    symptom,
+    deliberate,
+    causes: causes.length > 0 ? causes : undefined,
+  };
 }

@@ -1,7 +1,7 @@
 // How a system gives the verdict of one kind: gather (reads), then verdict (pure).
 import type * as z from "zod";
 import { type Child, descendantsOf, type Watched } from "./links.ts";
-import type { Kind } from "./objects.ts";
+import type { Kind, KubeObject } from "./objects.ts";
 import type { Remembered } from "./plan.ts";
 import type { Reader } from "./reader.ts";
 import type { Seen } from "./schema.ts";
@@ -26,6 +26,15 @@ export interface Viewpoint {
   mayLack?(kind: Kind): boolean;
 }
 
+/** Of a kind whose objects are the node pools of another's, in the same namespace, and are shown with them. */
+export interface Pooling {
+  readonly owner: Pick<Kind, "group" | "kind">;
+  ownerOf(pool: KubeObject): string | undefined;
+  versionOf(pool: KubeObject): string | undefined;
+  /** The version that an owner runs by its own status, for those that are not judged. */
+  storedVersionOf(owner: KubeObject): string | undefined;
+}
+
 /**
  * A judge is shown the objects as they are stored. It trusts no status that Rollcall would recompute, so it gives the
  * same verdict whether or not Rollcall writes, and needs no store.
@@ -34,6 +43,7 @@ export interface JudgeRules<T extends object = object, Inputs = unknown> {
   readonly schema: z.ZodType<T>;
   /** It fails only on what it sees, never for what is missing. So its failure stands in a dump that lacks a kind. */
   readonly failsOnEvidence?: boolean;
+  readonly pooling?: Pooling;
   /** In a pass it is handed the reader that the reconciler has used, which does not make the same read twice. */
   gather(target: Seen<T>, reader: Reader, viewpoint: Viewpoint): Promise<Inputs>;
   /** Undefined if the object has nothing to do with the viewpoint's cluster. */

@@ -3,6 +3,7 @@ import type * as z from "zod";
 import type { VersionArchive } from "./archive.ts";
 import type { Judge, JudgeRules } from "./judge.ts";
 import type { Watched } from "./links.ts";
+import type { Declared } from "./naming.ts";
 import type { Kind, KubeObject } from "./objects.ts";
 import type { Ownership } from "./ownership.ts";
 import type { Plan } from "./plan.ts";
@@ -24,8 +25,19 @@ export interface System {
   /** Of a system that keeps a permanent record of the versions that its objects have run. */
   readonly archive?: VersionArchive;
   readonly releasing?: Releasing;
+  /** Of the one system that only judges, and takes on whichever kinds it is told. */
+  readonly further?: Further;
   /** Why parts cannot work on this cluster although their kinds exist, by part name. */
   unsupported?(reader: ObjectReader): Promise<Readonly<Record<string, string>>>;
+}
+
+export interface Further {
+  /** As they were typed for `--kinds`. Only a server's discovery or a dump can tell what they mean. */
+  readonly spellings: readonly string[];
+  /** The kinds that all the systems know without discovery. */
+  readonly declared: Declared;
+  /** The same system, judging these kinds too. */
+  with(kinds: readonly Kind[]): System;
 }
 
 /** What can be switched on alone. */

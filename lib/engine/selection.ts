@@ -1,4 +1,5 @@
 import { UserError } from "../core/errors.ts";
+import { FURTHER_PART } from "../core/judged.ts";
 import { unknownWord } from "../core/names.ts";
 import { declarationsOf, type Part, type Reconciler, type System } from "../core/system.ts";
 
@@ -22,7 +23,7 @@ export function select(systems: readonly System[], { only, write = false }: Choi
   const unknown = [...(only ?? []), ...named].find((name) => !names.includes(name));
   if (unknown !== undefined) throw unknownWord("part", unknown, names);
 
-  const parts = new Set(only ?? names);
+  const parts = new Set(only ? [...only, ...names.filter((name) => name === FURTHER_PART)] : names);
   const idle = named.find((name) => !parts.has(name));
   if (idle) throw new UserError(`Part ${idle} is told to write but not to run. Add it to the parts that run (--only).`);
   const reversible = all.filter((part) => !part.irreversible && parts.has(part.name)).map((part) => part.name);

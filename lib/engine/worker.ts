@@ -11,6 +11,7 @@ import { runPass } from "./pass/pass.ts";
 import { outcomeReporter } from "./pass/reports.ts";
 import type { Incoming, Reporter } from "./ports.ts";
 import { fetchAnswer, ReadCache } from "./read/cache.ts";
+import { FurtherKinds } from "./read/further.ts";
 import { mergingLists } from "./read/merged-lists.ts";
 import { selectedParts } from "./selection.ts";
 import { untilAborted } from "./signals.ts";
@@ -39,13 +40,24 @@ interface Batched extends Work {
 }
 
 export function createWorker(options: WorkerOptions): Worker {
-  const { system, selection, store, clock, report, dropsMalformed, onOutcome } = options;
+  const { selection, store, clock, report, dropsMalformed, onOutcome } = options;
   const cluster = withMergedLists(options);
   const cache = new ReadCache((request) => fetchAnswer(cluster, request), clock, CACHE_BYTES);
   const context = { ...options, cluster, cache, checkpoints: new Checkpoints(store) };
-  const reportOutcome = outcomeReporter(system.name, report);
+  const reportOutcome = outcomeReporter(options.system.name, report);
+  const further = new FurtherKinds(options.system, options.cluster);
 
   return async (batch, deadline) => {
+    // The watcher has found a kind of `--kinds` before this worker has.
+    if (further.isOpen && batch.some(({ body }) => isOfUnknownKind(further.system, body))) {
+      try {
+        await further.refresh();
+      } catch (error) {
+        report({ level: "warn", event: "failed", system: options.system.name, message: messageOf(error) });
+        return batch.map(({ id }) => id);
+      }
+    }
+    const { system } = further;
     const running = declarationsOf(selectedParts(system, selection));
     const unfinished = new Set<string>();
     const targets = new Map<string, Batched>();
@@ -101,6 +113,15 @@ function withMergedLists({ cluster, clock }: WorkerOptions): Context["cluster"] 
 
 function isOfKind({ group, kind }: Address, candidate: Kind): boolean {
   return kind === candidate.kind && (group ?? candidate.group) === candidate.group;
+}
+
+function isOfUnknownKind(system: System, body: string): boolean {
+  try {
+    const { target } = decodeMessage(body);
+    return !system.kinds.some(({ kind }) => isOfKind(target, kind));
+  } catch {
+    return false;
+  }
 }
 
 function declarationFor(system: System, target: Address): Declaration {

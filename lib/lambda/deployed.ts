@@ -26,6 +26,7 @@ export function deployedRuntime(environment: Environment = readEnvironment()): R
     journal: { hub: clusterName, silentAfterMs: silentMinutes && silentMinutes * 60_000 },
     choice: { only: environment.ROLLCALL_ONLY, write: environment.ROLLCALL_WRITE },
     services: {
+      kinds: environment.ROLLCALL_KINDS,
       // The file was checked when it was packaged.
       releases: releases ? JSON.parse(readFileSync(releases, "utf8")) : undefined,
       registry: registry && createRegistry({ ...registry, store }),

@@ -22,6 +22,7 @@ const schema = z.object({
   ROLLCALL_ONLY: partList("all"),
   ROLLCALL_WRITE: partList("none"),
   ROLLCALL_RECORD_EVENTS: z.stringbool().optional(),
+  ROLLCALL_KINDS: commaList.optional(),
   ROLLCALL_RELEASES: z.string().optional(),
   ROLLCALL_RESYNC_MINUTES: z.coerce.number().nonnegative().optional(),
   ROLLCALL_RETAIN_DAYS: z.coerce.number().nonnegative().optional(),

@@ -48,6 +48,7 @@ export function lazyCluster(connect: () => Promise<Connection>): Cluster {
 
   return {
     serves: (...args) => use((cluster) => cluster.serves(...args)),
+    kinds: () => use(async (cluster) => (await cluster.kinds?.()) ?? []),
     get: (...args) => use((cluster) => cluster.get(...args)),
     list: (...args) => use((cluster) => cluster.list(...args)),
     watch: (...args) => use((cluster) => cluster.watch(...args)),

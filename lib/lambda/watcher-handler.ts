@@ -15,6 +15,7 @@ import { select } from "../engine/selection.ts";
 import { reportLeases } from "../engine/takeover/schedule.ts";
 import { LEASE_MS, readLease } from "../engine/watcher/lease.ts";
 import { runWatcher } from "../engine/watcher/watcher.ts";
+import type { Services } from "../systems/index.ts";
 import { deployedRuntime } from "./deployed.ts";
 import { readEnvironment } from "./environment.ts";
 import { defineHandler, type Handler, type WatcherRuntime } from "./handler.ts";
@@ -34,10 +35,10 @@ interface WatcherResult {
 
 export type WatcherHandler = Handler<unknown, WatcherResult, WatcherRuntime>;
 
-export function watcherHandler(systems: () => readonly System[]): WatcherHandler {
+export function watcherHandler(systems: (services?: Services) => readonly System[]): WatcherHandler {
   const deployed = (): WatcherRuntime => deployedWatcher(systems());
   return defineHandler(deployed, (runtime) => {
-    const all = systems();
+    const all = systems(runtime.services);
     const selection = select(all, runtime.choice);
     return async (event, context) => {
       const { clock } = runtime;

@@ -16,12 +16,19 @@ export async function preflight(
 ): Promise<void> {
   const refusals: unknown[] = [];
   for (const system of systems) {
+    // Further kinds may be installed later, so it is enough that the server answers.
+    if (system.further?.spellings.length) {
+      await cluster.kinds?.();
+      return;
+    }
     const watches = await servedWatches(cluster, selectedParts(system, selection));
     if (watches.length === 0) continue;
+    const needed = watches.filter(({ auxiliary }) => !auxiliary);
+    const attempt = ({ kind }: { readonly kind: Kind }): Promise<void> => tryToList(cluster, kind, namespace);
     try {
-      await Promise.all(
-        watches.filter(({ auxiliary }) => !auxiliary).map(({ kind }) => tryToList(cluster, kind, namespace)),
-      );
+      // A system that needs no kind in particular needs at least one.
+      if (needed.length > 0) await Promise.all(needed.map(attempt));
+      else await Promise.any(watches.map(attempt)).catch(({ errors }) => Promise.reject(errors[0]));
       return;
     } catch (error) {
       if (!failedWith(error, "Forbidden")) return;

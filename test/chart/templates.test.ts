@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { load, loadAll } from "js-yaml";
 import { describe, expect, test } from "vitest";
+import { furtherRole } from "../../infra/stack/rbac.ts";
 import { select } from "../../lib/engine/selection.ts";
 import { createSystems } from "../../lib/systems/index.ts";
 import { runCli } from "../support/cli.ts";
@@ -55,6 +56,22 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     const roles = ["read/bundle", "write/bundle", "read/control-plane-version", "secrets/control-plane-version"];
     const rules = roles.flatMap((role) => (loadAll(readFileSync(`infra/rbac/${role}.yaml`, "utf8"))[0] as Json).rules);
     expect(asSet(find(objects, "ClusterRole").rules)).toEqual(asSet(rules));
+  });
+
+  test("further kinds get the role that the stack gets, and rules reach the pod", async () => {
+    const kinds = ["certificates.cert-manager.io", "jobs.batch", "services"];
+    const rules = [{ apiVersion: "cert-manager.io/v1", current: "!has(status.failure) && status.a == 'b: c'" }];
+    const [plain, objects] = [await render({ only: ["flux"] }), await render({ only: ["flux"], kinds, rules })];
+    const added = find(objects, "ClusterRole").rules.slice(find(plain, "ClusterRole").rules.length);
+    expect(asSet(added)).toEqual(asSet((loadAll(furtherRole(kinds))[0] as Json).rules));
+    expect(load(find(objects, "ConfigMap").data["rules.yaml"])).toEqual(rules);
+    const { containers, volumes } = podOf(objects);
+    const mount = containers[0].volumeMounts.find(({ name }) => name === "rules");
+    expect(containers[0].args).toEqual(
+      expect.arrayContaining([`--kinds=${kinds}`, `--rules=${mount.mountPath}/rules.yaml`]),
+    );
+    expect(volumes).toContainEqual({ name: "rules", configMap: { name: find(objects, "ConfigMap").metadata.name } });
+    await expect(render({ kinds: ["secrets"] })).rejects.toThrow("may read their values");
   });
 
   test("write: true means what --write means", async () => {

@@ -1,5 +1,5 @@
 // Users of a sandbox who may do what infra/rbac grants to some parts, and nothing else.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { loadAll } from "js-yaml";
 import type { TestSandbox } from "./sandbox.ts";
 
@@ -12,5 +12,9 @@ export function groupsOf(...parts: string[]): string[] {
 
 export async function installRoles(sandbox: TestSandbox, ...parts: string[]) {
   const files = parts.flatMap((part) => ACCESS.map((access) => `../../infra/rbac/${access}/${part}.yaml`));
-  await sandbox.applyAll(files.flatMap((file) => loadAll(readFileSync(new URL(file, import.meta.url), "utf8"))));
+  // A part that only judges has no role for writing.
+  const urls = files
+    .map((file) => new URL(file, import.meta.url))
+    .filter((url) => existsSync(url) || url.pathname.includes("/read/"));
+  await sandbox.applyAll(urls.flatMap((url) => loadAll(readFileSync(url, "utf8"))));
 }

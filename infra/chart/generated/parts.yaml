@@ -805,3 +805,49 @@ rollout-gate:
         resources: [daemonsets/status, deployments/status, statefulsets/status]
         verbs: [patch]
     secrets: []
+argo-cd:
+  irreversible: false
+  rules:
+    read:
+      - apiGroups: [argoproj.io]
+        resources: [applications, applicationsets]
+        verbs: [get, list, watch]
+    write: []
+    secrets: []
+  refusesTakeover: it only judges, and writes nothing
+flux:
+  irreversible: false
+  rules:
+    read:
+      - apiGroups: [helm.toolkit.fluxcd.io]
+        resources: [helmreleases]
+        verbs: [get, list, watch]
+      - apiGroups: [kustomize.toolkit.fluxcd.io]
+        resources: [kustomizations]
+        verbs: [get, list, watch]
+      - apiGroups: [source.toolkit.fluxcd.io]
+        resources: [buckets, gitrepositories, helmcharts, helmrepositories, ocirepositories]
+        verbs: [get, list, watch]
+    write: []
+    secrets: []
+  refusesTakeover: it only judges, and writes nothing
+cluster-api:
+  irreversible: false
+  rules:
+    read:
+      - apiGroups: [cluster.x-k8s.io]
+        resources: [clusters, machinedeployments, machines]
+        verbs: [get, list, watch]
+    write: []
+    secrets: []
+  refusesTakeover: it only judges, and writes nothing
+node-pool:
+  irreversible: false
+  rules:
+    read:
+      - apiGroups: [hypershift.openshift.io]
+        resources: [nodepools]
+        verbs: [get, list, watch]
+    write: []
+    secrets: []
+  refusesTakeover: it only judges, and writes nothing

@@ -12,7 +12,9 @@ spec:
   template:
     metadata:
       labels: {{- merge (include "rollcall.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- /* Rules are read once, so new ones need a new pod. */}}
+      {{- $ofRules := empty .Values.rules | ternary (dict) (dict "checksum/rules" (toYaml .Values.rules | sha256sum)) }}
+      {{- with merge $ofRules .Values.podAnnotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
@@ -42,6 +44,12 @@ spec:
             {{- end }}
             {{- with $selection.writing }}
             - --write={{ join "," . }}
+            {{- end }}
+            {{- with .Values.kinds }}
+            - --kinds={{ join "," . }}
+            {{- end }}
+            {{- if .Values.rules }}
+            - --rules=/etc/rollcall-rules/rules.yaml
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
@@ -85,6 +93,9 @@ spec:
           volumeMounts:
             - { name: state, mountPath: /var/lib/rollcall }
             - { name: tmp, mountPath: /tmp }
+            {{- if .Values.rules }}
+            - { name: rules, mountPath: /etc/rollcall-rules, readOnly: true }
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -97,6 +108,10 @@ spec:
             claimName: {{ .Values.persistence.existingClaim | default (include "rollcall.name" .) | quote }}
           {{- end }}
         - { name: tmp, emptyDir: {} }
+        {{- if .Values.rules }}
+        - name: rules
+          configMap: { name: {{ include "rollcall.name" . }}-rules }
+        {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

@@ -7,6 +7,15 @@
   {{- if has . $selection.writing }}{{ $rules = concat $rules $own.write }}{{ end }}
   {{- if $.Values.pullSecrets }}{{ $rules = concat $rules $own.secrets }}{{ end }}
 {{- end }}
+{{- range .Values.kinds }}
+  {{- if eq . "secrets" }}{{ fail "Whoever may list secrets may read their values, so they are not granted. Leave them out of kinds." }}{{ end }}
+  {{- $words := splitList "." . }}
+  {{- $rules = append $rules (dict "apiGroups" (list (rest $words | join ".")) "resources" (list (first $words)) "verbs" (list "get" "list" "watch")) }}
+  {{- /* Only its CRD tells that a kind has no status. */}}
+  {{- if gt (len $words) 2 }}
+    {{- $rules = append $rules (dict "apiGroups" (list "apiextensions.k8s.io") "resources" (list "customresourcedefinitions") "resourceNames" (list .) "verbs" (list "get")) }}
+  {{- end }}
+{{- end }}
 {{- $role := printf "%s:%s" .Release.Namespace (include "rollcall.name" .) }}
 apiVersion: v1
 kind: ServiceAccount

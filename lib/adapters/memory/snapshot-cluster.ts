@@ -1,3 +1,4 @@
+import { kindsAmong } from "../../core/catalog.ts";
 import { UserError } from "../../core/errors.ts";
 import {
   describe,
@@ -42,6 +43,10 @@ export class SnapshotCluster implements Cluster {
 
   async serves(_kind: Kind): Promise<boolean> {
     return true;
+  }
+
+  async kinds(): Promise<readonly Kind[]> {
+    return kindsAmong(this.objects());
   }
 
   async get(kind: Kind, name: Name, options?: { readonly metadataOnly?: boolean }): Promise<KubeObject | undefined> {

@@ -36,7 +36,9 @@ async function diff(target: string | undefined, flags: DiffFlags): Promise<void>
   const { findDisagreements } = await import("../../views/diff/differences.ts");
   const { findTruth } = await import("../../views/truth/truth.ts");
   const [hubs, summary] = await askHubs(flags, target, async (question, given) => {
-    const { subjects, ...coverage } = await findTruth(question);
+    // What is only judged has no status of Rollcall's to compare with.
+    const systems = question.systems.filter(({ further }) => !further);
+    const { subjects, ...coverage } = await findTruth({ ...question, systems });
     const items = (await findDisagreements(subjects))
       .map((item) => ({
         ...item,

@@ -19,10 +19,10 @@ import { formatOption, printJson, printLines, style } from "../print/output.ts";
 import { withProgress } from "../print/progress.ts";
 import { connect } from "../wiring/connect.ts";
 import { type HubFlags, hasSeveralHubs, onEachHub, withHubFlags } from "../wiring/hubs.ts";
-import { loadSystems } from "../wiring/services.ts";
+import { kindsOption, loadSystems, rulesOption, type ServiceFlags } from "../wiring/services.ts";
 import { openStoreOrEmpty } from "../wiring/store.ts";
 
-interface DoctorFlags extends HubFlags, StoreFlags, PartFlags {
+interface DoctorFlags extends HubFlags, StoreFlags, PartFlags, Pick<ServiceFlags, "kinds" | "rules"> {
   readonly allNamespaces?: boolean;
   readonly queuePrefix?: string;
   readonly output: "text" | "json";
@@ -46,6 +46,8 @@ export function doctorCommand(): Command {
     .option("-A, --all-namespaces", "every namespace, which is the default")
     .option("--queue-prefix <name>", "with --table: queues are named PREFIX-FUNCTION.fifo (default: the table's name)")
     .addOption(onlyOption())
+    .addOption(kindsOption())
+    .addOption(rulesOption())
     .addOption(write)
     .addOption(formatOption())
     .addHelpText(
@@ -66,7 +68,7 @@ type HubDiagnosis = AreaDiagnosis & { readonly hub?: string | undefined };
 async function examineHub(flags: DoctorFlags, onProgress: (doing: string) => void): Promise<HubDiagnosis[]> {
   const { examine } = await import("../../views/doctor/index.ts");
   const { table, queuePrefix, only = [], write } = flags;
-  const systems = await loadSystems({});
+  const systems = await loadSystems(flags);
   let hub = flags.context;
   const findings = await examine({
     systems,

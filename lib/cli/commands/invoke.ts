@@ -9,7 +9,7 @@ import {
   writeOption,
 } from "../flags/options.ts";
 import type { InvokeFlags } from "../invoke/world.ts";
-import { withServiceFlags } from "../wiring/services.ts";
+import { rulesOption, withServiceFlags } from "../wiring/services.ts";
 
 export function invokeCommand(): Command {
   const command = new Command("invoke")
@@ -37,6 +37,7 @@ export function invokeCommand(): Command {
     .addOption(filesOption())
     .addOption(writeOption())
     .addOption(onlyOption())
+    .addOption(rulesOption())
     .addOption(new Option("-o, --output <format>", "the format").choices(["text", "json"]).default("text"))
     .addHelpText(
       "after",

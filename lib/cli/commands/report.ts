@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { examples } from "../flags/options.ts";
 import { formatOption, printJson, printLines, style } from "../print/output.ts";
 import { type InspectFlags, inspect, withInspectFlags } from "../wiring/inspect.ts";
+import { allKindsOption, kindsOption, rulesOption } from "../wiring/services.ts";
 
 interface ReportFlags extends InspectFlags {
   readonly out: string;
@@ -14,6 +15,9 @@ export function reportCommand(): Command {
     .summary("write the state of the fleet as one HTML page")
     .description("Write one self-contained page, which uses no network, and print its path. Changes nothing else.")
     .requiredOption("--out <file>", "the page to write")
+    .addOption(kindsOption())
+    .addOption(allKindsOption())
+    .addOption(rulesOption())
     .addOption(formatOption())
     .addHelpText(
       "after",

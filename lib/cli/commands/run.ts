@@ -18,7 +18,7 @@ import {
 } from "../flags/options.ts";
 import { connect } from "../wiring/connect.ts";
 import { type MonitoringFlags, monitor, openLog, withMonitoringFlags } from "../wiring/monitoring.ts";
-import { loadSystems, type ServiceFlags, withServiceFlags } from "../wiring/services.ts";
+import { kindsOption, loadSystems, rulesOption, type ServiceFlags, withServiceFlags } from "../wiring/services.ts";
 import { openStore } from "../wiring/store.ts";
 
 interface RunFlags extends ClusterFlags, StoreFlags, PartFlags, ServiceFlags, KeeperFlags, MonitoringFlags {
@@ -34,6 +34,8 @@ export function runCommand(): Command {
     )
     .addOption(writeOption())
     .addOption(onlyOption())
+    .addOption(kindsOption())
+    .addOption(rulesOption())
     .addOption(resyncOption(DEFAULT_RESYNC_MS))
     .addOption(silentAfterOption())
     .addHelpText(
@@ -42,6 +44,7 @@ export function runCommand(): Command {
         "rollcall run",
         "rollcall run --health 8080 --notify https://hooks.example.com/fleet",
         "rollcall run --write=bundle,gitrepo",
+        "rollcall run --kinds certificates,jobs --rules rules.yaml",
         "rollcall run --only rollout-gate --write -n shop",
       ),
     )

@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import { age, examples } from "../flags/options.ts";
 import { formatOption } from "../print/output.ts";
 import { type InspectFlags, withInspectFlags } from "../wiring/inspect.ts";
+import { allKindsOption, kindsOption, rulesOption } from "../wiring/services.ts";
 
 export interface StatusFlags extends InspectFlags {
   readonly cluster?: string;
@@ -18,7 +19,7 @@ export function statusCommand(): Command {
   const command = new Command("status")
     .summary("show what is not ready, where and why")
     .description("Judge a cluster or a dump, and show what is not ready, worst first. Changes nothing.")
-    .argument("[KIND[/NAME]]", "one kind or one object, ready or not (default: all that is not ready)")
+    .argument("[KIND[/NAME]]", "one kind or one object, of any kind, ready or not (default: all that is not ready)")
     .addOption(
       new Option("--by <what>", "one entry for each object, or for each cause")
         .choices(["object", "cause"])
@@ -37,6 +38,9 @@ export function statusCommand(): Command {
       ]),
     )
     .option("--exit-code", "exit 1 unless all is ready")
+    .addOption(kindsOption())
+    .addOption(allKindsOption())
+    .addOption(rulesOption())
     .addOption(formatOption("wide", "csv"))
     .addHelpText(
       "after",
@@ -45,6 +49,8 @@ export function statusCommand(): Command {
         "rollcall status -A --by cause --since 1h",
         "rollcall status gitrepo/shop -n fleet-default --cluster edge-12",
         "rollcall status clusters -l env=prod --exit-code",
+        "rollcall status certificates -A",
+        "rollcall status -n shop --all-kinds --rules rules.yaml",
         "rollcall status -f must-gather/",
       ),
     )

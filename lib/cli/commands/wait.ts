@@ -10,11 +10,11 @@ import { duration, examples, filesOption, withClusterFlags } from "../flags/opti
 import { printable, say } from "../print/log.ts";
 import { cut, formatOption, printJson, printLines } from "../print/output.ts";
 import { hubLine } from "../wiring/inspect.ts";
-import { loadSystems, type ServiceFlags, withServiceFlags } from "../wiring/services.ts";
+import { loadSystems, rulesOption, type ServiceFlags, withServiceFlags } from "../wiring/services.ts";
 
 interface WaitFlags extends SourceFlags, ServiceFlags, GateOptions {
   readonly timeout: number;
-  readonly output: "text" | "json";
+  readonly output: "text" | "markdown" | "json";
 }
 
 /** More than `status` shows, since the reader of a log cannot ask again with -o wide. */
@@ -27,7 +27,7 @@ export function waitCommand(): Command {
       "Wait until status would call every one of the objects ready. It needs no label, store or running Rollcall. " +
         "Exits 0 when they are, 1 on timeout, and 2 on an error or a final failure.",
     )
-    .argument("[KIND/NAME...]", "workloads, kueue/cluster, or objects of HyperShift, Fleet or KubeFleet")
+    .argument("[KIND/NAME...]", "objects of any kind, by the names that kubectl takes")
     .usage("[options] KIND/NAME...")
     .addOption(
       new Option("--timeout <duration>", "when to give up; 0 to look once")
@@ -42,12 +42,15 @@ export function waitCommand(): Command {
     .addOption(filesOption().conflicts(["kubeconfig", "context"]))
     .addOption(timeOption())
     .addOption(silentAfterOption())
-    .addOption(formatOption())
+    .addOption(rulesOption())
+    .addOption(formatOption("markdown"))
     .addHelpText(
       "after",
       examples(
         "rollcall wait deploy/web deploy/api -n shop",
         "rollcall wait gitrepo/apps -n fleet-default --commit 3f9a1c0 -l env=prod --min-ready 95% --fail-fast",
+        "rollcall wait appset/shop -n argocd --commit 3f9a1c0 --min-ready 90% -o markdown",
+        "rollcall wait job/migrate -n shop",
         "rollcall wait hc/dune -n clusters --timeout 45m",
         "rollcall wait csur/web-42 --for approval --stage canary",
       ),
@@ -115,6 +118,8 @@ async function wait(named: string[], flags: WaitFlags): Promise<void> {
   const exitCode = !failure ? 0 : failure.timedOut ? 1 : 2;
   process.exitCode = exitCode;
   if (flags.output === "json") await printAsJson(report);
+  else if (flags.output === "markdown")
+    await printLines((await import("../print/wait-markdown.ts")).markdownLines(report));
   else if (!failure) await printLines(settledLines(report, objects));
   if (!failure) return;
   await logCauses(report);

@@ -28,7 +28,9 @@ export function silentAfterOption(): Option {
 export function splitTargets(words: readonly string[], kinds: readonly Kind[]): { paths: string[]; targets: string[] } {
   const isTarget = (word: string): boolean => {
     const kind = /^([\w.-]+)(\/[^/]+)?$/.exec(word)?.[1];
-    return !!kind && kindsSpelled(kind, kinds).length > 0 && !/\.(json|ya?ml)$/i.test(word) && !existsSync(word);
+    if (!kind || /\.(json|ya?ml|t?gz|tar|zip)$/i.test(word) || existsSync(word)) return false;
+    // Which other kinds there are, only the files can tell.
+    return kindsSpelled(kind, kinds).length > 0 || !existsSync(kind);
   };
   const count = Math.max(1, words.findLastIndex((word) => !isTarget(word)) + 1);
   return { paths: words.slice(0, count), targets: words.slice(count) };

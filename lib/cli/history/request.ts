@@ -1,14 +1,19 @@
 // From the arguments of `history` to what is asked, and of which store.
 import type { VersionArchive } from "../../core/archive.ts";
-import { parseKind, parseKindName } from "../../core/names.ts";
+import { UserError } from "../../core/errors.ts";
+import { kindsSpelled, splitKindName } from "../../core/names.ts";
+import { chooseKind } from "../../core/naming.ts";
+import type { Kind } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { NotRecorded } from "../../views/history/answers.ts";
 import type { Scope } from "../../views/history/changes.ts";
+import { journaledKinds } from "../../views/history/kinds.ts";
+import { declaredBy } from "../../views/truth/resolve.ts";
 import type { ClusterFlags, StoreFlags } from "../flags/options.ts";
 import { say } from "../print/log.ts";
 import { connect } from "../wiring/connect.ts";
 import type { ServiceFlags } from "../wiring/services.ts";
-import type { OpenStore } from "../wiring/store.ts";
+import { type OpenStore, openStoreOrEmpty } from "../wiring/store.ts";
 import type { Format } from "./table.ts";
 
 export interface HistoryFlags extends ClusterFlags, StoreFlags, ServiceFlags {
@@ -26,18 +31,30 @@ export function archivesOf(systems: readonly System[]): VersionArchive[] {
   return systems.flatMap(({ archive }) => archive ?? []);
 }
 
+/** The journal tells what most names mean. Only a CRD's own short name takes the cluster. */
+async function kindNamed(spelling: string, systems: readonly System[], flags: HistoryFlags): Promise<Kind> {
+  const declared = declaredBy(systems);
+  const [only, rival] = kindsSpelled(spelling, [...declared.written, ...declared.judged]);
+  if (only && !rival && declared.written.includes(only)) return only;
+  const { store, close } = await openStoreOrEmpty(flags);
+  const recorded = [...archivesOf(systems).map(({ kind }) => kind), ...(await journaledKinds(store).finally(close))];
+  if (only || kindsSpelled(spelling, recorded).length > 0) return chooseKind(spelling, recorded, declared);
+  const served = await connect(flags)
+    .then(({ cluster }) => cluster.kinds?.())
+    .catch((error) => {
+      if (!(error instanceof UserError)) throw error;
+    });
+  return chooseKind(spelling, served ?? recorded, declared);
+}
+
 /** `object` is `KIND` or `KIND/NAME`. The kubeconfig is read only if the namespace must come from it. */
 export async function scopeOf(
   systems: readonly System[],
   object: string | undefined,
   flags: HistoryFlags,
 ): Promise<Scope> {
-  const kinds = systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind));
-  const named: Scope = !object
-    ? {}
-    : object.includes("/")
-      ? parseKindName(object, kinds)
-      : { kind: parseKind(object, kinds) };
+  const [spelling, name] = object?.includes("/") ? splitKindName(object) : [object];
+  const named: Scope = spelling ? { kind: await kindNamed(spelling, systems, flags), name } : {};
   const everywhere = flags.allNamespaces || named.kind?.namespaced === false;
   const namespace = everywhere ? undefined : flags.namespace || (await connect(flags)).connection.namespace;
   return { ...named, namespace, sinceMs: flags.since };

@@ -3,7 +3,7 @@ import { pathOf } from "../../core/objects.ts";
 import { groupBy } from "../../core/values.ts";
 import type { Cause, Stage, Standing, Variant } from "../../core/verdict.ts";
 import { counted, someOf } from "../../core/words.ts";
-import type { Assessment } from "../../views/status/assessment.ts";
+import { type Assessment, lagOf, poolsOf } from "../../views/status/assessment.ts";
 import type { CauseGroup, CauseVariant } from "../../views/status/by-cause.ts";
 import { glyph, style } from "./output.ts";
 
@@ -48,9 +48,9 @@ function entryOf(same: readonly Assessment[], layout: Layout): Entry {
     since,
     latestSince: latestIfLater(same.map((item) => item.since)),
     variants: variantsOf(same, nameOf),
-    timing: upgrade && (age ? `${age}, ${upgrade}` : upgrade),
+    timing: [upgrade && age, upgrade, lagOf(first, first.newestVersion)].filter(Boolean).join(", ") || undefined,
     revision: [...new Set(same.flatMap(({ revision }) => revision ?? []))].join(", "),
-    causes: [...(first.stages ?? []).map((stage) => stageEntry(stage, layout)), ...first.causes],
+    causes: [...(first.stages ?? []).map((stage) => stageEntry(stage, layout)), ...first.causes, ...poolsOf(first)],
   };
 }
 
@@ -99,7 +99,7 @@ function likenessOf(item: Assessment): string {
   const sameness = isPlain
     ? causeKey(item, name, displayName)
     : [state, message, causes, stages, versions?.[0]?.version];
-  return JSON.stringify([hub, apiVersion, kind, sameness]);
+  return JSON.stringify([hub, apiVersion, kind, sameness, lagOf(item, item.newestVersion), item.nodePools]);
 }
 
 export function* treeLines(items: readonly Assessment[], layout: Layout): Iterable<string> {

@@ -1,7 +1,7 @@
 // What `status`, `diff` and `report` share: their flags, and the way from those to each hub's answer.
 import { type Command, Option } from "commander";
 import { UserError } from "../../core/errors.ts";
-import { parseKind, parseKindName } from "../../core/names.ts";
+import { splitKindName } from "../../core/names.ts";
 import { timestamp } from "../../core/values.ts";
 import { select } from "../../engine/selection.ts";
 import type { Survey } from "../../views/status/survey.ts";
@@ -26,6 +26,7 @@ import { openStoreOrEmpty } from "./store.ts";
 
 export interface InspectFlags extends SourceFlags, HubFlags, StoreFlags, PartFlags, ServiceFlags {
   readonly allNamespaces?: boolean;
+  readonly allKinds?: boolean;
 }
 
 export function withInspectFlags(command: Command): Command {
@@ -74,6 +75,7 @@ export async function withHub<T>(
 ): Promise<T> {
   const { kindsOf } = await import("../../views/truth/kinds.ts");
   const { fromCluster, fromFiles } = await import("../../views/truth/origin.ts");
+  const { resolveKinds } = await import("../../views/truth/resolve.ts");
   const { readOnly } = await import("../../views/truth/question.ts");
   const { filename, only, silentAfter: silentAfterMs } = flags;
   const opened = flags.state || flags.table ? await openStoreOrEmpty(flags) : undefined;
@@ -86,14 +88,30 @@ export async function withHub<T>(
     const [target, ...more] = argument === undefined ? targets : [argument, ...targets];
     if (more.length > 0) throw new UserError(`Name one kind or object, not ${target} and ${more[0]}.`);
     const isObject = Boolean(target?.includes("/"));
-    const named =
-      target === undefined ? undefined : isObject ? parseKindName(target, kinds) : { kind: parseKind(target, kinds) };
+    const [spelling, name] = target && isObject ? splitKindName(target) : [target];
+    const naming = { targets: spelling === undefined ? [] : [spelling], allKinds: flags.allKinds };
     const { warnings, complete, ...origin } = filename
-      ? await fromFiles(paths, flags, systems, onProgress)
+      ? await fromFiles(paths, flags, systems, naming, onProgress)
       : fromCluster(await connect(flags), flags, isObject);
+    const {
+      targets: [kind],
+      ...resolved
+    } = await resolveKinds(origin, systems, naming);
+    const named = kind && { kind, name };
     const namespace = flags.allNamespaces ? undefined : origin.namespace;
     const title = namespace ? `${origin.hub}, namespace ${namespace}` : origin.hub;
-    const question = { ...origin, namespace, title, target, store, systems, only, named, silentAfterMs, onProgress };
+    const question = {
+      ...origin,
+      ...resolved,
+      namespace,
+      title,
+      target,
+      store,
+      only,
+      named,
+      silentAfterMs,
+      onProgress,
+    };
     const missing = opened?.missing ? [opened.missing.message] : [];
     return await ask(question, { warnings: [...missing, ...warnings], complete });
   } finally {

@@ -1,5 +1,5 @@
 // From flags to the services that systems need from outside the cluster. The list of systems says what those are.
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { System } from "../../core/system.ts";
 import type { Store } from "../../engine/ports.ts";
 import type { Services } from "../../systems/index.ts";
@@ -9,6 +9,8 @@ export interface ServiceFlags {
   readonly registry?: boolean;
   readonly registryMirror?: string;
   readonly registryCa?: string;
+  readonly rules?: string;
+  readonly kinds?: string[];
 }
 
 /** Present for work on a cluster. Work on files reaches no network. */
@@ -33,6 +35,31 @@ export function withServiceFlags(command: Command): Command {
     .option("--registry-ca <file>", "a further CA to trust for registries, in PEM form");
 }
 
+function kindList(text: string, previous: string[] = []): string[] {
+  const names = text.split(/[\s,]+/).filter(Boolean);
+  if (names.length === 0) throw new InvalidArgumentError("Name at least one kind.");
+  return [...previous, ...names];
+}
+
+export function kindsOption(): Option {
+  return new Option("--kinds <kind,...>", "further kinds to cover, by any name that kubectl takes").argParser(kindList);
+}
+
+export function allKindsOption(): Option {
+  return new Option("--all-kinds", "cover every kind that may be listed, except Secrets and Events");
+}
+
+export function rulesOption(): Option {
+  return new Option("--rules <file>", "what ready means for a kind, as a list like Flux's healthCheckExprs");
+}
+
+async function readRules(file: string): Promise<Services["rules"]> {
+  const { namedSource, readText } = await import("../../offline/files/sources.ts");
+  const { parseRules } = await import("../../adapters/rules/index.ts");
+  const source = await namedSource(file);
+  return parseRules(await readText(source), source.name);
+}
+
 async function readReleases(file: string): Promise<Services["releases"]> {
   const { readDocument } = await import("../../offline/files/document.ts");
   const { releaseTable } = await import("../../systems/index.ts");
@@ -53,6 +80,8 @@ async function openRegistry(flags: ServiceFlags, { store }: Live): Promise<Servi
 
 export async function loadServices(flags: ServiceFlags, live?: Live): Promise<Services> {
   return {
+    kinds: flags.kinds,
+    rules: flags.rules === undefined ? undefined : await readRules(flags.rules),
     releases: flags.releases === undefined ? undefined : await readReleases(flags.releases),
     registry: live && flags.registry !== false ? await openRegistry(flags, live) : undefined,
   };

@@ -12,7 +12,7 @@ import { keepHeapSmall } from "../../process/v8-settings.ts";
 import { type ClusterFlags, onlyOption, type PartFlags, withClusterFlags } from "../flags/options.ts";
 import { connect } from "./connect.ts";
 import { type MonitoringFlags, monitor, openLog, withMonitoringFlags } from "./monitoring.ts";
-import { loadSystems, type ServiceFlags } from "./services.ts";
+import { kindsOption, loadSystems, rulesOption, type ServiceFlags } from "./services.ts";
 import { openStore } from "./store.ts";
 
 export interface SqsFlags extends ClusterFlags, PartFlags, ServiceFlags, MonitoringFlags {
@@ -45,7 +45,9 @@ export function withSqsFlags(command: Command, namespaceHelp: string): Command {
     .requiredOption("--table <name>", "the DynamoDB table")
     .requiredOption("--cluster-name <name>", "this cluster's name in the table")
     .option("--queue-prefix <name>", "queues are named PREFIX-FUNCTION.fifo (default: the table's name)")
-    .addOption(onlyOption());
+    .addOption(onlyOption())
+    .addOption(kindsOption())
+    .addOption(rulesOption());
   return withMonitoringFlags(command);
 }
 

@@ -107,7 +107,7 @@ async function lead(
       ...follower,
       pulse,
       signal,
-      onListed: (router) => keeper?.follow({ ...follower, router }),
+      onListed: (router, system) => keeper?.follow({ ...follower, system, router }),
     });
   }
   const names = followers.map(({ system }) => system.name);

@@ -10,7 +10,7 @@ import { sourcesOf } from "./discover.ts";
 import type { Contents } from "./envelope.ts";
 import { type FileResult, type Loss, readFile } from "./file.ts";
 import { missingChildren, misspeltKinds } from "./gaps.ts";
-import { KnownKinds } from "./kinds.ts";
+import { type FurtherKinds, KnownKinds } from "./kinds.ts";
 import { expansionMeter, OverLimit } from "./limits.ts";
 import { namedSource } from "./sources.ts";
 
@@ -19,6 +19,7 @@ const SHOWN = 5;
 export interface ReadOptions {
   /** Their declarations say which kinds are read. */
   readonly systems: readonly System[];
+  readonly further?: FurtherKinds | undefined;
   /** Keep the objects of other kinds too, except in archives, which hold all of a cluster and its Secrets. */
   readonly keepForeign?: boolean;
   /** In place of the limit on the text of the objects that are kept. */
@@ -97,7 +98,7 @@ function listed(what: string, names: readonly string[]): string[] {
  * @throws UserError, naming the file and the cause.
  */
 export async function readDump(paths: readonly string[], options: ReadOptions): Promise<Dump> {
-  const known = new KnownKinds(options.systems);
+  const known = new KnownKinds(options.systems, options.further);
   const results = await readAll(paths, known, options);
   const read = results.filter((result) => result.outcome === "read");
   const unreadable = results.filter((result) => result.outcome === "unreadable");

@@ -1,5 +1,6 @@
 // From a document to the objects in it.
 import * as z from "zod";
+import { isSecret, withoutValues } from "../../core/catalog.ts";
 import { UserError } from "../../core/errors.ts";
 import { type Fields, groupKindOf, type KubeObject } from "../../core/objects.ts";
 import { firstIssue } from "../../core/schema.ts";
@@ -163,6 +164,9 @@ export class Unpacker {
     }
     this.seen++;
     if (key) this.contents.kinds.add(key);
-    if (!error && (!isForeign || this.keepsForeign)) this.contents.objects.push(value as KubeObject);
+    if (error) return;
+    const object = value as KubeObject;
+    if (!isForeign || this.keepsForeign) this.contents.objects.push(object);
+    else if (this.known.mayBeAsked(key)) this.contents.objects.push(isSecret(object) ? withoutValues(object) : object);
   }
 }

@@ -88,7 +88,7 @@ class FileReader {
   async mayBeOurs(blocks: AsyncIterator<string>): Promise<boolean> {
     const { known } = this.options;
     const { kinds } = this.#unpacker.contents;
-    if ([...kinds].some((key) => known.has(key))) return true;
+    if ([...kinds].some((key) => known.has(key) || known.mayBeAsked(key))) return true;
     let namesOthers = kinds.size > 0;
     for (let text: string | undefined = this.#current + this.#cutter.pending; text !== undefined; ) {
       const namesOurs = known.isNamedByText(text);

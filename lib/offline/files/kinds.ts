@@ -1,20 +1,36 @@
 // Which kinds Rollcall reads, as the systems declare them, and how to tell that a broken file is about one of them.
 
+import { guessKind } from "../../core/catalog.ts";
+import { CRD } from "../../core/crd.ts";
 import { descendantsOf } from "../../core/links.ts";
+import { kindsSpelled } from "../../core/names.ts";
+import { isAmongAll } from "../../core/naming.ts";
 import { groupKindOf, type Kind, resourceOf } from "../../core/objects.ts";
 import { declarationsOf, type System } from "../../core/system.ts";
+import { upsert } from "../../core/values.ts";
 
 /** The key `kind` and its value. The first group is the indentation, if the key starts its line. */
 const KIND_KEY = /(?:^([ -]*"?)|\b)kind"?: *["']?([A-Za-z]+)/gm;
 /** How `fleet dump` names a file: `RESOURCE_NAMESPACE_NAME`. */
 const ONE_OBJECT_FILE = /^([a-z]+)_[-a-z0-9]*_[-.a-z0-9]+$/;
 
+/** The kinds that are asked about besides those that the systems declare. */
+export interface FurtherKinds {
+  /** As they were typed. */
+  readonly spellings: readonly string[];
+  readonly all?: boolean | undefined;
+}
+
 export class KnownKinds {
   readonly all: readonly Kind[];
   readonly #keys: ReadonlySet<string>;
+  readonly #asked = new Map<string, boolean>();
 
   /** An opt-in read, which is that of Secrets, serves a registry. None is asked about files. */
-  constructor(systems: readonly System[]) {
+  constructor(
+    systems: readonly System[],
+    private readonly further: FurtherKinds = { spellings: [] },
+  ) {
     const declarations = systems.flatMap(({ parts, kinds }) => [
       ...parts.flatMap(({ reads = [], writes = [] }) => [...reads.filter(({ optIn }) => !optIn), ...writes]),
       ...[...kinds, ...declarationsOf(parts)].flatMap((declaration) => [declaration, ...descendantsOf(declaration)]),
@@ -27,6 +43,20 @@ export class KnownKinds {
   /** By `groupKindOf`. */
   has(key: string): boolean {
     return this.#keys.has(key);
+  }
+
+  /** Whether a kind, by `groupKindOf`, may be one of the further ones. */
+  mayBeAsked(key: string): boolean {
+    return upsert(this.#asked, key, () => {
+      const [kind = "", ...group] = key.split(".");
+      const guess = guessKind(group.join("."), kind);
+      if (this.further.all && isAmongAll(guess)) return true;
+      const { spellings } = this.further;
+      if (spellings.some((spelling) => kindsSpelled(spelling, [guess]).length > 0)) return true;
+      // Only its CRD tells a custom kind's short names, and that may come in a later file.
+      const isCustom = guess.group.includes(".") && (key === groupKindOf(CRD) || isAmongAll(guess));
+      return isCustom && spellings.some((spelling) => kindsSpelled(spelling, this.all).length === 0);
+    });
   }
 
   /** Whether a file is named as one custom object of ours. Other tools keep tables under names like `pods_all_wide`. */
@@ -53,6 +83,9 @@ export class KnownKinds {
   isNamedByText(text: string): boolean | undefined {
     const named = text.split(/^---/m).flatMap(ownKinds);
     if (named.length === 0) return undefined;
+    const words = this.further.spellings.map((spelling) => spelling.split(".")[0] ?? "");
+    const guesses = named.map((kind) => guessKind("", kind.replace(/List$/, "")));
+    if (this.further.all || words.some((word) => kindsSpelled(word, guesses).length > 0)) return true;
     return this.all.some(({ kind }) => named.includes(kind) || named.includes(`${kind}List`));
   }
 }

@@ -8,7 +8,7 @@ import { findCondition, type Seen } from "../../core/schema.ts";
 import { groupBy } from "../../core/values.ts";
 import { type Cause, type Delivery, tally, type Verdict } from "../../core/verdict.ts";
 import { counted, someOf } from "../../core/words.ts";
-import { APPLICATION, type ApplicationSet } from "./kinds.ts";
+import type { ApplicationSet } from "./kinds.ts";
 
 /** What an ApplicationSet needs of one of its Applications. */
 export interface Member {
@@ -16,7 +16,11 @@ export interface Member {
   readonly delivery: Delivery;
 }
 
-function ownCausesOf({ raw, status }: Seen<ApplicationSet>, members: readonly Member[], viewpoint: Viewpoint): Cause[] {
+function ownCausesOf(
+  { raw, status }: Seen<ApplicationSet>,
+  members: readonly Member[],
+  gap: string | undefined,
+): Cause[] {
   const own = ({ health, state, message, since }: Verdict): Cause[] => [
     { subject: "ApplicationSet", health, state, message, since },
   ];
@@ -25,16 +29,7 @@ function ownCausesOf({ raw, status }: Seen<ApplicationSet>, members: readonly Me
   const error = findCondition(status.conditions, "ErrorOccurred");
   if (error && isTrue(error)) return own(byCondition("failed", error));
   const subject = "Applications";
-  if (viewpoint.lacks?.(APPLICATION) && status.resources.length + status.resourcesCount > 0) {
-    return [
-      {
-        subject,
-        health: "unknown",
-        state: "Unknown",
-        message: "the files hold no Application, though its status shows some",
-      },
-    ];
-  }
+  if (gap) return [{ subject, health: "unknown", state: "Unknown", message: gap }];
   const names = new Set(members.map(({ name }) => name));
   const absent = status.resources.map(({ name }) => name).filter((name) => !names.has(name));
   if (absent.length > 0) {
@@ -53,15 +48,16 @@ function ownCausesOf({ raw, status }: Seen<ApplicationSet>, members: readonly Me
   return upToDate && isFalse(upToDate) ? own(byCondition("waiting", upToDate)) : [];
 }
 
-/** Undefined if none of its Applications goes to the viewpoint's cluster. */
+/** Undefined if none of its Applications goes to the viewpoint's cluster. `gap` says why they are not known. */
 export function applicationSetVerdict(
   set: Seen<ApplicationSet>,
   all: readonly Member[],
+  gap: string | undefined,
   viewpoint: Viewpoint,
 ): Verdict | undefined {
   const members = all.filter(({ delivery }) => isInView(viewpoint, delivery.cluster));
   if (members.length === 0 && viewpoint.cluster !== undefined) return undefined;
-  const ownCauses = ownCausesOf(set, all, viewpoint);
+  const ownCauses = ownCausesOf(set, all, gap);
   const clusters = groupBy(members, ({ delivery }) => delivery.cluster);
   // Where a cluster has several of its Applications, the cluster's name does not tell which one is meant.
   const isOneEach = clusters.size === members.length;

@@ -1,7 +1,7 @@
 // An Application's verdict. It has no observedGeneration, so what was compared stands in for one.
 import { byCondition, deletion, suspended } from "../../core/findings.ts";
 import type { Health } from "../../core/health.ts";
-import { pathOf } from "../../core/objects.ts";
+import { type KubeObject, pathOf } from "../../core/objects.ts";
 import type { Ruling } from "../../core/rules.ts";
 import type { Seen } from "../../core/schema.ts";
 import { sameValue } from "../../core/values.ts";
@@ -110,7 +110,12 @@ function outOfSync(app: Application): Verdict | undefined {
   const causes = app.status.resources.flatMap((one) =>
     one.status === "OutOfSync" ? resourceCause(one, health, "OutOfSync") : [],
   );
-  return found(health, state, `${message}${named(causes)}`, "", causes);
+  const { automated } = app.spec.syncPolicy;
+  const waitsForPerson = health === "waiting" && (!automated || automated.enabled === false);
+  return {
+    ...found(health, state, `${message}${named(causes)}`, "", causes),
+    ...(waitsForPerson && { deliberate: true }),
+  };
 }
 
 function onItsWay(app: Application): Verdict | undefined {
@@ -135,7 +140,9 @@ const READY = plainVerdict("ready", "Healthy", "it is Synced and Healthy");
 function standingOf(app: Seen<Application>, ruling: Ruling): Verdict {
   let verdict = ruling(app.raw) ?? halted(app);
   for (const step of STEPS) verdict ??= step(app);
-  return { revision: describeRevision(app.status.sync, app), ...(verdict ?? READY) };
+  // While it cannot compare, Argo CD puts the branch's name where the commit was.
+  const { sync } = app.status;
+  return { revision: sync.status === "Unknown" ? undefined : describeRevision(sync, app), ...(verdict ?? READY) };
 }
 
 /** How the Application fares on its destination. Clusters keep their labels in Secrets, so its own stand in for them. */
@@ -145,9 +152,9 @@ export function deliveryOf(app: Seen<Application>, ruling: Ruling): Delivery {
   return { ...standing, cluster: name || server, clusterLabels: app.metadata.labels };
 }
 
-export function applicationVerdict(app: Seen<Application>, ruling: Ruling): Verdict {
-  const delivery = deliveryOf(app, ruling);
+/** `sets` are the keys of the ApplicationSets that own it. */
+export function applicationVerdict({ metadata }: KubeObject, delivery: Delivery, sets: readonly string[]): Verdict {
   const { cluster, clusterLabels, message = "", causes = [], ...standing } = delivery;
-  const final = app.metadata.deletionTimestamp ? true : undefined;
-  return { ...standing, message, causes, counts: {}, final, deliveries: [delivery] };
+  const [final, explainedBy] = [metadata.deletionTimestamp ? true : undefined, sets.length > 0 ? sets : undefined];
+  return { ...standing, message, causes, counts: {}, final, deliveries: [delivery], explainedBy };
 }

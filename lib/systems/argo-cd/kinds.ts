@@ -24,6 +24,7 @@ export const application = z.object({
   spec: struct({
     ...sources,
     destination,
+    syncPolicy: struct({ automated: optional(z.object({ enabled: optional(z.boolean()) })) }),
     sourceHydrator: optional(
       z.object({
         drySource: struct({ repoURL: text }),

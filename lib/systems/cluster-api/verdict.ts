@@ -81,7 +81,7 @@ function causesOf(noun: string, children: readonly Judged[]): Cause[] {
 }
 
 function failedBy({ subject, state, message, since }: Cause): Verdict {
-  return { ...plainVerdict("failed", state, `${subject}: ${message}`), since };
+  return { ...plainVerdict("failed", state, `${subject}: ${message}`), since, symptom: true };
 }
 
 function withMachines(verdict: Verdict, machines: readonly Judged[], causes: readonly Cause[]): Verdict {

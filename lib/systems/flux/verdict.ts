@@ -62,12 +62,11 @@ function withSource(object: FluxObject, own: Verdict, surroundings: Surroundings
     if (own.health === "failed" && !/Artifact|Source|Chart/.test(own.state)) return { ...own, causes };
     const state =
       theirs.health === "failed" ? "SourceFailed" : theirs.health === "unknown" ? "Unknown" : "SourceNotFound";
-    const explainedBy = theirs.health === "failed" ? [subject] : undefined;
     return {
       ...plainVerdict(theirs.health, state, `its source ${subject}: ${theirs.message}`),
       since: theirs.since,
       causes,
-      explainedBy,
+      ...(theirs.health === "failed" && { symptom: true }),
     };
   }
   const newer = looksWell && isThere(source) && newerIn(source, object);
@@ -133,6 +132,6 @@ export function fluxVerdict(object: FluxObject, surroundings: Surroundings): Ver
     ...verdict,
     message: `it waits for ${root.subject}: ${root.message}`,
     causes,
-    explainedBy: [...roots.keys()],
+    ...(root.state !== "NotFound" && { symptom: true }),
   };
 }

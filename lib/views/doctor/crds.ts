@@ -10,6 +10,7 @@ import { watchesOf } from "../../core/watches.ts";
 import { someOf } from "../../core/words.ts";
 import { type Cluster, failedWith } from "../../engine/ports.ts";
 import { discover, isAmong } from "../../engine/read/discovery.ts";
+import { FurtherKinds } from "../../engine/read/further.ts";
 import { createReader } from "../../engine/read/reader.ts";
 import { type Selection, selectedParts } from "../../engine/selection.ts";
 import { type Diagnosis, note, ok, problem, warning } from "./diagnosis.ts";
@@ -75,15 +76,20 @@ async function checkSchemas(cluster: Cluster, system: System, parts: readonly Pa
 /** `named` are the parts that the user has asked for by name, which it is a problem not to have. */
 export async function checkCrds(
   cluster: Cluster,
-  system: System,
+  declared: System,
   selection: Selection,
   named: ReadonlySet<string>,
 ): Promise<Installed> {
+  const further = new FurtherKinds(declared, cluster);
+  await further.refresh();
+  const { system } = further;
   const selected = selectedParts(system, selection);
   const { parts, served, off } = await discover(cluster, system, selection);
   const absent = watchesOf(selected).flatMap((watch) => (isAmong(watch, served) ? [] : watch.kind));
   const targets = declarationsOf(parts).map(({ kind }) => kind);
-  const findings = await checkSchemas(cluster, system, selected);
+  const findings = system.further
+    ? further.problems.map((message) => warning(message, "Check --kinds."))
+    : await checkSchemas(cluster, system, selected);
 
   for (const [reason, alike] of groupBy(off, (entry) => entry.reason)) {
     const names = alike.map(({ part }) => part);
@@ -94,7 +100,8 @@ export async function checkCrds(
   }
   if (parts.length > 0 && !findings.some(({ level }) => level === "problem")) {
     const versions = new Set(targets.map(({ group, version }) => `${group}/${version}`));
-    findings.unshift(ok(`${parts.map(({ name }) => name).join(", ")} can run, on ${[...versions].join(" and ")}.`));
+    const on = versions.size > 0 ? `, on ${[...versions].join(" and ")}` : "";
+    findings.unshift(ok(`${parts.map(({ name }) => name).join(", ")} can run${on}.`));
   }
   return { findings, parts, absent };
 }

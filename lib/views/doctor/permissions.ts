@@ -3,6 +3,7 @@
 import pLimit from "p-limit";
 import type { ApiCluster } from "../../adapters/kube/cluster.ts";
 import { type Grant, grantsOf, type Level, roleName } from "../../core/grants.ts";
+import { FURTHER_PART } from "../../core/judged.ts";
 import { type Kind, resourceOf, sameKind } from "../../core/objects.ts";
 import { flag, struct } from "../../core/schema.ts";
 import type { Part } from "../../core/system.ts";
@@ -24,7 +25,9 @@ interface Scope {
 }
 
 function remedy(level: Level, part: string): string {
-  return `apply infra/rbac/${level}/${part}.yaml and bind this user to ClusterRole ${roleName(level, part)}`;
+  const role =
+    part === FURTHER_PART ? "what `npm run -s rbac -- PLURAL.GROUP,...` prints" : `infra/rbac/${level}/${part}.yaml`;
+  return `apply ${role} and bind this user to ClusterRole ${roleName(level, part)}`;
 }
 
 export async function checkPermissions(
@@ -100,6 +103,10 @@ export async function checkPermissions(
   }
 
   const findings = await Promise.all(parts.map(checkPart));
-  const granted = parts.filter((_, index) => findings[index]?.length === 0).map(({ name }) => name);
-  return [...(granted.length > 0 ? [ok(`${granted.join(", ")} may read and write.`)] : []), ...findings.flat()];
+  const granted = groupBy(
+    parts.filter((_, index) => findings[index]?.length === 0),
+    (part) => (grantsOf(part, "write").length > 0 ? "read and write" : "read"),
+  );
+  const told = [...granted].map(([what, own]) => ok(`${own.map(({ name }) => name).join(", ")} may ${what}.`));
+  return [...told, ...findings.flat()];
 }

@@ -38,6 +38,9 @@ export interface Card extends Judged {
   readonly tallies: readonly Tally[];
   readonly versions?: readonly Version[] | undefined;
   readonly stages?: readonly Stage[] | undefined;
+  /** Which version it is behind. */
+  readonly lag?: string | undefined;
+  readonly pools?: readonly Cause[] | undefined;
 }
 
 export interface Section {

@@ -6,7 +6,7 @@ import { judgesOf } from "../../core/system.ts";
 import { groupBy, timestamp } from "../../core/values.ts";
 import { type Counts, countKey } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
-import type { Assessment } from "../status/assessment.ts";
+import { type Assessment, lagOf, poolsOf } from "../status/assessment.ts";
 import { type CauseGroup, groupByCause } from "../status/by-cause.ts";
 import type { Survey } from "../status/survey.ts";
 import type { Question } from "../truth/question.ts";
@@ -44,6 +44,8 @@ function cardOf(item: Assessment, extras: Extras): Card {
     isTold: toldBy && true,
     tallies: talliesOf(counts),
     stages,
+    lag: lagOf(item, item.newestVersion),
+    pools: item.nodePools && poolsOf(item),
     ...extras(item),
   };
 }

@@ -9,6 +9,7 @@ import type { Question } from "../truth/question.ts";
 import { findTruth, type Truth } from "../truth/truth.ts";
 import { assess } from "./assess.ts";
 import type { Assessment } from "./assessment.ts";
+import { withPools } from "./pools.ts";
 
 export interface Survey extends Truth {
   /** Worst first. */
@@ -35,7 +36,8 @@ export async function survey(question: Question, hub: string): Promise<Survey> {
   const { store, nowMs, cluster, onProgress } = question;
   const truth = await findTruth(question);
   onProgress?.("Judging");
-  const judged = await assess(truth.subjects, question, hub);
+  const pooled = await withPools(await assess(truth.subjects, question, hub), truth.subjects, question);
+  const judged = pooled.items;
   const problems = judged.flatMap((target) => (target.problem ? { target, message: target.problem } : []));
   const { warnings, complete } = withProblems(truth, problems);
   const damage: string[] = [];
@@ -44,7 +46,7 @@ export async function survey(question: Question, hub: string): Promise<Survey> {
   return {
     subjects: truth.subjects,
     assessments,
-    warnings: [...warnings, ...damage],
+    warnings: [...warnings, ...pooled.warnings, ...damage],
     complete: complete && damage.length === 0,
   };
 }

@@ -9,6 +9,7 @@ import type { Coverage } from "./coverage.ts";
 import { withStandardTimes } from "./dump-times.ts";
 import { newestTime } from "./newest-time.ts";
 import type { Question } from "./question.ts";
+import { type Naming, spellingsOf } from "./resolve.ts";
 
 export interface Origin
   extends Coverage,
@@ -53,10 +54,12 @@ export async function fromFiles(
   paths: readonly string[],
   choice: Choice,
   systems: readonly System[],
+  { targets, allKinds }: Naming,
   onProgress?: (doing: string) => void,
 ): Promise<Origin> {
   const { readDump } = await import("../../offline/files/dump.ts");
-  const dump = await readDump(paths, { systems, onFile: (file) => onProgress?.(`Reading ${file}`) });
+  const further = { spellings: [...targets, ...spellingsOf(systems)], all: allKinds };
+  const dump = await readDump(paths, { systems, further, onFile: (file) => onProgress?.(`Reading ${file}`) });
   return fromDump(paths.map((path) => (path === "-" ? "standard input" : path)).join(", "), dump, choice);
 }
 

@@ -21,6 +21,8 @@ export interface Question extends Viewpoint {
   readonly namespace?: string | undefined;
   /** One object, or without a name every object of a kind. */
   readonly named?: { readonly kind: Kind; readonly name?: string | undefined } | undefined;
+  /** By `groupKindOf`: kinds of which every object is asked for, whatever `only` says. */
+  readonly whole?: ReadonlyMap<string, "required" | "if readable"> | undefined;
   onProgress?(doing: string): void;
 }
 

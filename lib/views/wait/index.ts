@@ -3,9 +3,8 @@ import { connectByKubeconfig } from "../../adapters/kube/kubeconfig.ts";
 import { MemoryStore } from "../../adapters/memory/store.ts";
 import { createRegistry, registrySettings } from "../../adapters/registry/index.ts";
 import { UserError } from "../../core/errors.ts";
-import type { Judge } from "../../core/judge.ts";
-import { parseKindName } from "../../core/names.ts";
-import { describe } from "../../core/objects.ts";
+import { splitKindName } from "../../core/names.ts";
+import { describe, type Kind } from "../../core/objects.ts";
 import { unsettled } from "../../core/settling.ts";
 import type { System } from "../../core/system.ts";
 import { systemClock } from "../../engine/clock.ts";
@@ -14,6 +13,7 @@ import { createSystems, type Services } from "../../systems/index.ts";
 import { type CauseGroup, groupByCause } from "../status/by-cause.ts";
 import { isUnready } from "../status/deliveries.ts";
 import { fromCluster, fromFiles, type Origin } from "../truth/origin.ts";
+import { type Naming, resolveKinds, rulesIn } from "../truth/resolve.ts";
 import { Awaited } from "./awaited.ts";
 import { type GateOptions, parseGate } from "./options.ts";
 import { type Ending, untilSettled, type WaitVerdict, waitVerdictOf } from "./until-settled.ts";
@@ -40,7 +40,9 @@ export interface WaitOptions extends GateOptions {
   /** Called with the first verdict and with each one that differs from the one before. `object` tells several apart. */
   readonly onChange?: ((verdict: WaitVerdict, object?: string) => void) | undefined;
   /** Where a HostedCluster's release image is looked up. Default: its registry, as the environment configures it. */
-  readonly services?: Services | undefined;
+  readonly services?: Pick<Services, "releases" | "registry"> | undefined;
+  /** What ready means for a kind: the text of a file for `--rules`. */
+  readonly rules?: string | undefined;
 }
 
 /** An object did not settle: it has failed for good, or the time ran out. */
@@ -66,14 +68,14 @@ export interface WaitReport extends Ending, Pick<Origin, "hub" | "timeFrom" | "w
   readonly failure: NotSettled | undefined;
 }
 
-async function originOf(options: WaitOptions, systems: readonly System[]): Promise<Origin> {
+async function originOf(options: WaitOptions, systems: readonly System[], naming: Naming): Promise<Origin> {
   const { files, namespace, now } = options;
   if (!files) {
     if (now) throw new UserError("A cluster is judged at the present. Give a time only with files (-f).");
     const connection = connectByKubeconfig(options);
     return fromCluster({ connection, cluster: createCluster(connection) }, { namespace: namespace || undefined }, true);
   }
-  const origin = await fromFiles(files, { namespace, now: now?.getTime() }, systems);
+  const origin = await fromFiles(files, { namespace, now: now?.getTime() }, systems, naming);
   if (origin.complete) return origin;
   throw new UserError(
     `Not all of ${origin.hub} could be read, so nothing in it counts as ready. ${origin.warnings.join(" ")}`,
@@ -102,13 +104,17 @@ export async function waitAndReport(
   if (!((silentAfterMs ?? 0) >= 0)) throw new UserError(`silentAfterMs is ${silentAfterMs}. Give 0 or more.`);
   if (Number.isNaN(options.now?.getTime())) throw new UserError("now is no valid date.");
   const gate = parseGate(options);
-  const kinds = systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind));
-  const awaited = objects.map((object) => {
-    const { kind, name } = parseKindName(object, kinds);
-    return new Awaited(judgeOf(systems, kind) as Judge, name, gate);
+  const names = objects.map(splitKindName);
+  if (names.length === 0) throw new UserError("Name an object to wait for, as KIND/NAME.");
+  const naming = { targets: names.map(([spelling]) => spelling) };
+  const origin = await originOf(options, systems, naming);
+  const resolved = await resolveKinds(origin, systems, naming);
+  const awaited = names.map(([, name], index) => {
+    const kind = resolved.targets[index] as Kind;
+    const judge = judgeOf(resolved.systems, kind);
+    if (!judge) throw new UserError(`A ${kind.kind} has no verdict of its own. Wait for what it belongs to.`);
+    return new Awaited(judge, name, gate);
   });
-  if (!awaited[0]) throw new UserError("Name an object to wait for, as KIND/NAME.");
-  const origin = await originOf(options, systems);
   const ending = await untilSettled({
     ...origin,
     awaited,
@@ -119,7 +125,7 @@ export async function waitAndReport(
     onChange,
   });
   const { hub, timeFrom, warnings, namespace } = origin;
-  return { ...ending, hub, timeFrom, warnings, failure: failureOf(ending, awaited[0].describe(namespace)) };
+  return { ...ending, hub, timeFrom, warnings, failure: failureOf(ending, awaited[0]?.describe(namespace) ?? "") };
 }
 
 function defaultServices({ files }: WaitOptions): Services {
@@ -139,7 +145,10 @@ export async function waitFor(
   options: WaitOptions = {},
 ): Promise<WaitVerdict | WaitVerdict[]> {
   const isOne = typeof what === "string";
-  const systems = createSystems(options.services ?? defaultServices(options));
+  const systems = createSystems({
+    ...(options.services ?? defaultServices(options)),
+    rules: await rulesIn(options.rules),
+  });
   const onChange = isOne ? (verdict: WaitVerdict) => options.onChange?.(verdict) : options.onChange;
   const { items, failure } = await waitAndReport([what].flat(), systems, { ...options, onChange });
   if (failure) throw failure;

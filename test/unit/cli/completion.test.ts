@@ -13,7 +13,7 @@ const offers = (stdout) =>
 test.concurrent.each([
   ["wait --fail", ["--fail-fast", ":4"]],
   ["status --by ", ["object", "cause", ":4"]],
-  ["status git", ["gitrepo", ":4"]],
+  ["status git", ["gitrepo", "gitrepository", ":4"]],
   ["status --contexts e", ["eu", ":4"]],
   // The shell completes paths itself.
   ["status -f du", [":0"]],

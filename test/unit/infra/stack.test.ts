@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { DEFAULT_SCHEMA, load, loadAll, Type } from "js-yaml";
 import { expect, test } from "vitest";
+import { systemsWith } from "../../../infra/stack/further.ts";
 import { parseParameters } from "../../../infra/stack/parameters.ts";
 import { rbacFiles } from "../../../infra/stack/rbac.ts";
 import { resourcesOf } from "../../../infra/stack/template.ts";
@@ -37,7 +38,15 @@ test("by default no function may write or read a Secret, and each gets only what
   expect(groupsOf(stackWith({ only: "helmop" }))).toEqual(["rollcall:read:helmop", "rollcall:read:helmop"]);
 });
 
+test("further kinds are read by the one function that judges, and by the watcher", () => {
+  const stack = stackWith({ only: "bundle", kinds: "jobs.batch" }, systemsWith(["jobs.batch"]));
+  expect(stack.VerdictsAccessEntry.Properties.KubernetesGroups).toEqual(["rollcall:read:kinds"]);
+  expect(stack.WatcherAccessEntry.Properties.KubernetesGroups).toContain("rollcall:read:kinds");
+});
+
 test.each([
+  [{ kinds: "Job" }, /expected PLURAL.GROUP/],
+  [{ kinds: "jobs.batch,secrets" }, /may read their values/],
   [{ wirte: "bundle" }, /wirte.*write/],
   [{ write: "bundel" }, /bundel.*bundle/],
   [{ only: "bundle", write: "gitrepo" }, /told to write but not to run/],

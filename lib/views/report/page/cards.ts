@@ -43,19 +43,19 @@ function stageView(stage: Stage, scene: Scene): HTMLElement {
 }
 
 export function cardView(card: Card, scene: Scene, open: boolean): HTMLElement {
-  const { id, standing, tallies, versions = [], stages = [], stale, changes } = card;
+  const { id, standing, tallies, versions = [], stages = [], lag, pools = [], stale, changes } = card;
   const { health, message, causes = [] } = standing;
   const headline: Child[] = [
     el("div", "line", mark(health), el("b", "", id), badge(standing), messageView(message), ...facts(standing, scene)),
-    el("div", "tallies", ...tallies.map(tallyView)),
+    el("div", "tallies", ...tallies.map(tallyView), lag && el("div", "tally", lag)),
   ];
   const body = (): Child[] => [
     versions.length > 0 && versionTrack(versions),
     stages.length > 0 &&
       el("ol", { class: "track stages", tabindex: "0" }, ...stages.map((stage) => stageView(stage, scene))),
-    causeList(causes, scene),
+    causeList([...causes, ...pools], scene),
   ];
-  const hasBody = versions.length + stages.length + causes.length > 0;
+  const hasBody = versions.length + stages.length + causes.length + pools.length > 0;
   return el(
     "article",
     "card",
