@@ -1,119 +1,122 @@
-// One GitRepo on many clusters: latency, storms and memory, as multiples of floors measured in the same run.
-// Usage: npm run bench [-- CLUSTERS...]. Exits 1 if a target is missed.
-import { checkIn, drive, figure, peakMiB, printTable, startFleetSandbox, startRollcall } from "./rig.ts";
+// One GitRepo on many clusters: latency, storms and memory, as ratios to another build in rounds that alternate.
+// Usage: npm run bench -- [CLUSTERS...] [--against COMMIT|PROGRAM]... [--rounds N]. Exits 1 if a row exceeds its allowance.
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { spawnCli } from "../test/support/cli.ts";
+import type { TestSandbox } from "../test/support/sandbox.ts";
+import { earlierRelease, FORMAT_2 as RELEASED } from "../test/upgrade/released.ts";
+import { drive, figure, median, peakMiB, printTable, startFleetSandbox } from "./rig.ts";
 
-async function measure(clusters: number) {
+/** Seconds without a status write that count as settled. It exceeds the longest debounce and the GitRepo's write. */
+const quietSeconds = (clusters: number) => (clusters <= 200 ? 2 : 4);
+
+/**
+ * Gives each round the same start: no roll-up in any status, and agents that have just checked in. The driver's agents
+ * checked in long ago, and were they left offline, no change would reach a verdict or the journal.
+ */
+async function reset(sandbox: TestSandbox): Promise<void> {
+  for (const kind of ["Cluster", "ClusterGroup", "Bundle", "GitRepo"]) {
+    const agent = kind === "Cluster" ? { lastSeen: new Date().toISOString() } : undefined;
+    const all = { apiVersion: "fleet.cattle.io/v1alpha1", kind, metadata: { namespace: "fleet-default" } };
+    for (const object of await sandbox.list(all)) await sandbox.patch(object, { status: { agent, summary: null } });
+  }
+}
+
+async function measure(sandbox: TestSandbox, clusters: number, program: string | undefined) {
+  await reset(sandbox);
+  const rollcall = spawnCli(["run", "--write"], { kubeconfig: sandbox.kubeconfig, program });
+  try {
+    const flags = ["--pid", rollcall.pid, "--quiet", quietSeconds(clusters)];
+    const settle = await drive(sandbox, clusters, "settle", ...flags);
+    // The driver pauses for a quarter of this between changes, which must be long enough for each to stand alone.
+    const single = await drive(sandbox, clusters, "single", "--k", 10, "--pid", rollcall.pid, "--quiet", 4);
+    const storm = await drive(sandbox, clusters, "storm", ...flags);
+    return { settle, single, storms: [storm.toNotReady, storm.toReady], memory: peakMiB(rollcall.pid) };
+  } finally {
+    const { stderr } = await rollcall.stop();
+    for (const warning of stderr.match(/(warning|error): .*/g) ?? []) console.log(warning);
+  }
+}
+
+type Round = Awaited<ReturnType<typeof measure>>;
+
+const latest = (lags: Record<string, number>) => Math.max(...Object.values(lags));
+const shown = (plural: string) => (round: Round) => round.single.latencyMs[plural].p50;
+const inStorm =
+  (of: (storm: Round["storms"][number]) => number) =>
+  ({ storms }: Round) =>
+    (of(storms[0]) + of(storms[1])) / 2;
+
+const ROWS: [row: string, of: (round: Round) => number, allowance?: number][] = [
+  ["One change shows on the Bundle, ms", shown("bundles"), 1.3],
+  ["… on the GitRepo", shown("gitrepos"), 1.3],
+  ["… on the Cluster", shown("clusters"), 1.3],
+  ["… on the ClusterGroup", shown("clustergroups"), 1.3],
+  ["Storm: last write until all is right, ms", inStorm(({ lagMs }) => latest(lagMs)), 1.3],
+  ["Storm: API server CPU, s", inStorm(({ apiserver }) => apiserver.cpuSeconds), 1.15],
+  ["Storm: own CPU, s", inStorm(({ controller }) => controller.cpuSeconds), 1.1],
+  ["Peak resident memory, MiB", ({ memory }) => memory, 1.2],
+  ["From a cold start until right, ms", ({ settle }) => latest(settle.correctAfterMs)],
+];
+
+/** `builds` are this one, the one that the allowances apply to, and any others. */
+function report(clusters: number, names: string[], builds: Round[][]): void {
+  const medians = (of: (round: Round) => number) => builds.map((rounds) => median(rounds.map(of)));
+  console.log(`${clusters} clusters × 5 bundles × 10 resources, medians of ${builds[0].length} rounds\n`);
+  printTable(
+    ["Row", ...names, "Ratio", "Allowed", "Met"],
+    ROWS.map(([row, of, allowance]) => {
+      const values = medians(of);
+      const ratio = values[0] / values[1];
+      if (allowance && !(ratio <= allowance)) process.exitCode = 1;
+      const verdict = allowance ? [`${allowance}×`, ratio <= allowance ? "yes" : "NO"] : ["", ""];
+      return [row, ...values.map(figure), `${ratio.toFixed(2)}×`, ...verdict];
+    }),
+  );
+  const counted = builds.flat().flatMap(({ single, storms }) => [single, ...storms]);
+  const requests = [...new Set(counted.flatMap(({ requests }) => Object.keys(requests)))].sort();
+  printTable(
+    ["API requests for a single change; a storm (the driver's included)", ...names],
+    requests.map((name) => {
+      const single = medians(({ single }) => (single.requests[name] ?? 0) / single.flips);
+      const storm = medians(inStorm(({ requests }) => requests[name] ?? 0));
+      return [name, ...single.map((count, build) => `${figure(count)}; ${figure(storm[build])}`)];
+    }),
+  );
+}
+
+async function programOf(other: string): Promise<string> {
+  return existsSync(other) ? resolve(other) : join((await earlierRelease(other)).home, "dist/rollcall.js");
+}
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    against: { type: "string", multiple: true, default: [RELEASED] },
+    rounds: { type: "string", default: "5" },
+  },
+});
+const sizes = positionals.length > 0 ? positionals.map(Number) : [100, 1000];
+const rounds = Number(values.rounds);
+if (![...sizes, rounds].every((count) => Number.isInteger(count) && count > 0)) {
+  throw new Error("The numbers of clusters and of rounds must be whole and above zero.");
+}
+const programs: (string | undefined)[] = [undefined];
+for (const other of values.against) programs.push(await programOf(other));
+
+for (const clusters of sizes) {
   const sandbox = await startFleetSandbox();
   try {
     await drive(sandbox, clusters, "seed");
-    await checkIn(sandbox);
-    const rollcall = startRollcall(sandbox);
-    const watched = ["--pid", rollcall.pid];
-    const settle = await drive(sandbox, clusters, "settle", ...watched);
-    const single = await drive(sandbox, clusters, "single", "--k", 10, ...watched);
-    const storm = await drive(sandbox, clusters, "storm", ...watched);
-    const memory = peakMiB(rollcall.pid);
-    const { stderr } = await rollcall.stop();
-    for (const warning of stderr.match(/(warning|error): .*/g) ?? []) console.log(warning);
-    return { settle, single, storm, memory, floors: await drive(sandbox, clusters, "floors") };
+    const builds = programs.map((): Round[] => []);
+    for (let round = 0; round < rounds; round++) {
+      // The order turns round, since the server grows slower or warmer as the run goes on.
+      const order = round % 2 === 0 ? [...programs.keys()] : [...programs.keys()].reverse();
+      for (const build of order) builds[build].push(await measure(sandbox, clusters, programs[build]));
+    }
+    report(clusters, ["This build", ...values.against], builds);
   } finally {
     await sandbox.stop();
   }
 }
-
-function report(clusters: number, { settle, single, storm, memory, floors }: Awaited<ReturnType<typeof measure>>) {
-  const hop = 2 * (floors.writeToEventMs.p50 + floors.get.ms.p50);
-  const repo = hop + floors.patchGitRepo.ms.p50;
-  const agents = (clusters * 5 * floors.patchStatus.apiserverCpuMsEach) / 1000;
-  const latest = (lags: Record<string, number>) => Math.max(...Object.values(lags));
-  const inStorm = (of: (direction: typeof storm.toReady) => number) => (of(storm.toNotReady) + of(storm.toReady)) / 2;
-  const shown = (plural: string): number => single.latencyMs[plural].p50;
-
-  // Fleet's own figures and our targets, at 100 and at 1,000 clusters.
-  const rows = [
-    {
-      row: "One change shows on the Bundle",
-      value: shown("bundles"),
-      unit: "ms",
-      floor: hop,
-      fleet: [11.5, 79],
-      target: [2, 2.5],
-    },
-    {
-      row: "… on the GitRepo",
-      value: shown("gitrepos"),
-      unit: "ms",
-      floor: repo,
-      fleet: [13.9, 4.5],
-      target: [1.7, 1.7],
-    },
-    { row: "… on the Cluster", value: shown("clusters"), unit: "ms", floor: hop, fleet: [1, 1], target: [1.5, 1.5] },
-    {
-      row: "… on the ClusterGroup",
-      value: shown("clustergroups"),
-      unit: "ms",
-      floor: hop,
-      fleet: [1.4, 3.2],
-      target: [3, 3],
-    },
-    {
-      row: "Storm: until all status is right",
-      value: inStorm((s) => latest(s.lagMs)),
-      unit: "ms",
-      floor: repo,
-      fleet: [21.5, 10],
-      target: [5, 4],
-    },
-    {
-      row: "Storm: API server CPU",
-      value: inStorm((s) => s.apiserver.cpuSeconds),
-      unit: "s",
-      floor: agents,
-      fleet: [2.4, 2.1],
-      target: [1.3, 1.5],
-    },
-    {
-      row: "Storm: own CPU",
-      value: inStorm((s) => s.controller.cpuSeconds),
-      unit: "s",
-      floor: agents,
-      fleet: [0.7, 1.2],
-      target: [0.5, 0.5],
-    },
-    { row: "Peak resident memory", value: memory, unit: "MiB", fleet: [142, 583], target: [130, 200] },
-  ];
-  const size = [100, 1000].indexOf(clusters);
-  console.log(`${clusters} clusters × 5 bundles × 10 resources`);
-  console.log(`Floors: hop ${figure(hop)} ms, repo ${figure(repo)} ms, agents ${figure(agents)} s.`);
-  console.log(`Cold start: all right after ${figure(latest(settle.correctAfterMs) / 1000)} s.\n`);
-  printTable(
-    ["Row", "Rollcall", "Fleet", "Target", "Met"],
-    rows.map(({ row, value, unit, floor, fleet, target }) => {
-      const score = value / (floor ?? 1);
-      const withUnit = (number?: number) => (number === undefined ? "" : floor ? `${number}×` : `${number} ${unit}`);
-      if (score > target[size]) process.exitCode = 1;
-      const ours = `${figure(value)} ${unit}${floor ? `, ${score.toFixed(2)}×` : ""}`;
-      return [
-        row,
-        ours,
-        withUnit(fleet[size]),
-        withUnit(target[size]),
-        size < 0 ? "" : score > target[size] ? "NO" : "yes",
-      ];
-    }),
-  );
-  const { toNotReady, toReady } = storm;
-  const requests = Object.keys({ ...single.requests, ...toNotReady.requests, ...toReady.requests }).sort();
-  printTable(
-    ["API requests, the driver's included", "Per single change", "Per storm"],
-    requests.map((name) => [
-      name,
-      figure((single.requests[name] ?? 0) / single.flips),
-      figure(inStorm((s) => s.requests[name] ?? 0)),
-    ]),
-  );
-}
-
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000];
-for (const clusters of sizes) report(clusters, await measure(clusters));
-console.log("Fleet's figures are not like for like: see docs/performance.md.");

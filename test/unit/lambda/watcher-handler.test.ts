@@ -37,7 +37,9 @@ test.each([0, 29, 31, 59])(
     await vi.advanceTimersByTimeAsync(TIMEOUT_MS);
 
     const [first, ...later] = runtime.sent;
-    const delays = later.flatMap(({ changed = [], at }) => changed.map(({ name }) => at - createdAt.get(name)));
+    const delays = later.flatMap(({ changed = [], at }) =>
+      changed.filter(({ kind }) => kind === "BundleDeployment").map(({ name }) => at - createdAt.get(name)),
+    );
     expect([first.rebuild, later.some(({ rebuild }) => rebuild)]).toEqual([true, false]);
     expect(delays).toHaveLength(createdAt.size);
     expect(Math.max(...delays)).toBeLessThan(3_000);

@@ -115,7 +115,7 @@ test("damage to a target's state fails no message, and is over at its next rebui
       const runtime = memoryRuntime("fleet-status");
       const deliver = async (body: string) => failedIds(await handler.on(runtime)(sqsEvent({ body }), contextFor()));
       await deliver(rebuildOf(bundle));
-      await harmItem(runtime.store, "state/fleet-status/Bundle fleet-default/apps-web", harm);
+      await harmItem(runtime.store, "state/fleet-status/Bundle.fleet.cattle.io fleet-default/apps-web", harm);
       const { metadata } = runtime.cluster.apply({ ...deployment, status: { ...deployment.status, ready: true } });
 
       expect([await deliver(changeAt(metadata.resourceVersion)), await deliver(rebuildOf(bundle))]).toEqual([[], []]);
@@ -150,7 +150,7 @@ test("after damage to the lease or a timer, a watcher takes over, and a change m
 
       expect(await shift("second", 30)).toEqual({ watched: true });
 
-      expect(runtime.sent.map(({ target }) => target)).toContainEqual(refOf(bundle));
+      expect(runtime.sent.map(({ target }) => target)).toContainEqual({ group: "fleet.cattle.io", ...refOf(bundle) });
     }),
     { seed: 4, numRuns: 80 },
   );
