@@ -17,11 +17,19 @@ import {
   writeOption,
 } from "../flags/options.ts";
 import { connect } from "../wiring/connect.ts";
+import { openRecorder, type RecordFlags, recordOption } from "../wiring/event-recorder.ts";
 import { type MonitoringFlags, monitor, openLog, withMonitoringFlags } from "../wiring/monitoring.ts";
 import { kindsOption, loadSystems, rulesOption, type ServiceFlags, withServiceFlags } from "../wiring/services.ts";
 import { openStore } from "../wiring/store.ts";
 
-interface RunFlags extends ClusterFlags, StoreFlags, PartFlags, ServiceFlags, KeeperFlags, MonitoringFlags {
+interface RunFlags
+  extends ClusterFlags,
+    StoreFlags,
+    PartFlags,
+    ServiceFlags,
+    KeeperFlags,
+    MonitoringFlags,
+    RecordFlags {
   readonly resync: number;
   readonly silentAfter: number;
 }
@@ -38,6 +46,7 @@ export function runCommand(): Command {
     .addOption(rulesOption())
     .addOption(resyncOption(DEFAULT_RESYNC_MS))
     .addOption(silentAfterOption())
+    .addOption(recordOption())
     .addHelpText(
       "after",
       examples(
@@ -89,6 +98,7 @@ async function run(flags: RunFlags): Promise<void> {
         isGone: holderIsGone,
         journal: { ...keeper, hub, silentAfterMs: flags.silentAfter, onRoll: metrics?.onRoll },
         onOutcome: metrics?.onOutcome,
+        onBatch: openRecorder(flags, report),
         onBacklog: metrics?.onBacklog,
       });
     };

@@ -1,6 +1,6 @@
 // Reads what -f names.
 import { UserError } from "../../core/errors.ts";
-import { groupKindOf, type Kind, type KubeObject, sameKind } from "../../core/objects.ts";
+import { groupKindOf, type Kind, type KubeObject } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { sortBy } from "../../core/values.ts";
 import { someOf } from "../../core/words.ts";
@@ -131,6 +131,7 @@ export async function readDump(paths: readonly string[], options: ReadOptions): 
     ...missingChildren(objects, options.systems, lacks),
   ];
   if (lost.length === 0) return { objects, warnings, complete: true, lacks };
-  const mayLack = (kind: Kind): boolean => lost.some((loss) => !loss.kind || sameKind(loss.kind, kind));
+  // A verdict also reads kinds of its group that are not its children, as a GitRepo's reads Clusters.
+  const mayLack = (kind: Kind): boolean => lost.some((loss) => !loss.kind || loss.kind.group === kind.group);
   return { objects, warnings, complete: false, lacks, mayLack };
 }
