@@ -56,7 +56,8 @@ export interface PatchOptions {
 
 /** The API server. Every failure is a ClusterError. Objects always carry their real apiVersion and kind. */
 export interface Cluster {
-  serves(kind: Kind): Promise<boolean>;
+  /** With `lasting`, a kind whose CRD is being deleted does not count. */
+  serves(kind: Kind, options?: { readonly lasting?: boolean }): Promise<boolean>;
   /** Every kind that can be listed. Absent from a view that holds only what has been asked for. */
   kinds?(): Promise<readonly Kind[]>;
   /** A consistent read. */

@@ -10,7 +10,7 @@ import {
   type WatchOptions,
 } from "../../engine/ports.ts";
 import { retryAfterMs } from "../network/http.ts";
-import { asEvent, asListMeta, asObject, asResourceNames, asRow } from "./answers.ts";
+import { asEvent, asListMeta, asObject, asResources, asRow } from "./answers.ts";
 import { discoverKinds } from "./discovery.ts";
 import { failure, refusalOf, refusesCredentials, type Status } from "./failures.ts";
 import { type Framer, ListFramer, lineFramer, Pending, parseJson } from "./framing.ts";
@@ -42,7 +42,7 @@ export interface ApiCluster extends Cluster {
 export function createCluster(connection: Connection): ApiCluster {
   const transport = new Transport(connection);
   const heavyLists = new HeavyLists();
-  const discoveries = new Map<string, Promise<string[]>>();
+  const discoveries = new Map<string, Promise<Map<string, boolean>>>();
 
   /** Feeds a successful response to `framer`; resolves to the Status of any other. Refused credentials are renewed once. */
   async function stream(request: Request, framer: Framer): Promise<Status | undefined> {
@@ -141,21 +141,22 @@ export function createCluster(connection: Connection): ApiCluster {
     }
   }
 
-  async function resourcesAt(path: string): Promise<string[]> {
-    return asResourceNames((await json(`discover ${path}`, { method: "GET", path }, ({ code }) => code === 404)) ?? {});
+  async function resourcesAt(path: string): Promise<Map<string, boolean>> {
+    return asResources((await json(`discover ${path}`, { method: "GET", path }, ({ code }) => code === 404)) ?? {});
   }
 
-  const versions = new ServedVersions(async (kind) => {
+  const versions = new ServedVersions(async (kind, lasting) => {
     const path = groupPath(kind);
     const asking = discoveries.get(path) ?? resourcesAt(path).finally(() => discoveries.delete(path));
     discoveries.set(path, asking);
-    return (await asking).includes(kind.plural);
+    const isLasting = (await asking).get(kind.plural);
+    return lasting ? isLasting === true : isLasting !== undefined;
   });
 
   return {
     request: (action, request) => json(action, { ...request, headers: { ...JSON_BODY, ...request.headers } }),
 
-    serves: (kind) => versions.serves(kind),
+    serves: (kind, options) => versions.serves(kind, options?.lasting),
 
     kinds: () =>
       discoverKinds((path, headers) =>

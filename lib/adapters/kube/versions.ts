@@ -6,10 +6,10 @@ export class ServedVersions {
   /** By `groupKindOf`, of the kinds that have older versions. */
   readonly #served = new Map<string, Kind>();
 
-  constructor(private readonly servesExactly: (kind: Kind) => Promise<boolean>) {}
+  constructor(private readonly servesExactly: (kind: Kind, lasting?: boolean) => Promise<boolean>) {}
 
-  async serves(kind: Kind): Promise<boolean> {
-    return kind.olderVersions ? (await this.#find(kind)) !== undefined : this.servesExactly(kind);
+  async serves(kind: Kind, lasting?: boolean): Promise<boolean> {
+    return kind.olderVersions ? (await this.#find(kind, lasting)) !== undefined : this.servesExactly(kind, lasting);
   }
 
   /** Makes a request at the version that is served. An upgrade may take that away, and the next request asks again. */
@@ -26,10 +26,10 @@ export class ServedVersions {
     }
   }
 
-  async #find(kind: Kind): Promise<Kind | undefined> {
+  async #find(kind: Kind, lasting?: boolean): Promise<Kind | undefined> {
     for (const version of [kind.version, ...(kind.olderVersions ?? [])]) {
       const served = { ...kind, version };
-      if (!(await this.servesExactly(served))) continue;
+      if (!(await this.servesExactly(served, lasting))) continue;
       this.#served.set(groupKindOf(kind), served);
       return served;
     }

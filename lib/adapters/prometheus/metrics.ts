@@ -94,7 +94,7 @@ export function createMetrics({ hub, systems, clock }: MetricsOptions): Metrics 
     onOutcome(outcome) {
       const { system, target, failure, yielded = [] } = outcome;
       passes.inc({ system });
-      const key = `${system} ${keyOf(target)}`;
+      const key = `${system} ${target.group} ${keyOf(target)}`;
       if (failure || yielded.length > 0) troubled.set(key, { ...outcome, actions: [] });
       else troubled.delete(key);
     },

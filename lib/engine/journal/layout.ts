@@ -27,6 +27,8 @@ export const headSchema = z.object({
   filed: z.boolean(),
   /** The present counts of clusters, which change without an entry. */
   clusters: z.record(z.string(), z.number()),
+  /** How many children of all sorts its verdict counts. */
+  children: z.number().optional(),
   /** The highest milestone that the latest revision has reached. */
   rollout: z.object({ revision: z.string(), reached: z.number() }).optional(),
   /** The namespace that `-n` knows the object by, if not its own. */

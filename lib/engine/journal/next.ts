@@ -46,6 +46,12 @@ function clustersOf(counts: Counts): Head["clusters"] {
   return Object.fromEntries(CLUSTER_COUNTS.flatMap((key) => (counts[key] === undefined ? [] : [[key, counts[key]]])));
 }
 
+/** The sum of the totals: `bundles` is one, because there is a `bundlesReady`. */
+export function childrenIn(counts: Counts): number {
+  const totals = Object.entries(counts).filter(([key]) => countKey(key, "ready") in counts);
+  return totals.reduce((sum, [, count]) => sum + count, 0);
+}
+
 /** The highest milestone that the counts show, or 0. Undefined for a kind that rolls out no revisions. */
 function milestoneOf({ clusters = 0, clustersAtRevision }: Counts): number | undefined {
   if (clustersAtRevision === undefined) return undefined;
@@ -105,7 +111,7 @@ function contentOf({ verdict, gone }: Sighting): Content {
 export function sightingDigest(sighting: Sighting): string {
   const { health, state, revision, counts, causes = [], moreCauses } = contentOf(sighting);
   const spread = causes.map(({ key, clusterCount }) => [key, clusterCount]);
-  const clusters = [clustersOf(counts), milestoneOf(counts)];
+  const clusters = [clustersOf(counts), milestoneOf(counts), childrenIn(counts)];
   const facts = sighting.gone ? undefined : timelessFacts(sighting.verdict, sighting);
   return digestOf(JSON.stringify([health, state, revision, clusters, spread, moreCauses, sighting.home, facts]));
 }
@@ -212,7 +218,8 @@ export function nextHead(head: Head | undefined, sighting: Sighting, context: En
   const facts = sighting.gone
     ? { faults: [], parents: head?.facts?.parents }
     : factsAfter(head?.facts, sighting.verdict, sighting, nowMs);
-  const current = { clusters: clustersOf(sighting.verdict.counts), home: sighting.home, facts };
+  const { counts } = sighting.verdict;
+  const current = { clusters: clustersOf(counts), children: childrenIn(counts), home: sighting.home, facts };
   if (head?.entry.id === entry.id) return { ...head, ...current, entry };
   if (head && !isLandmark(entry, head) && !mayAddEntry(head, nowMs)) return { ...head, ...current, held: entry };
   return { ...headAfter(entry, head), ...current, bucket: bucketAfterEntry(head, nowMs) };

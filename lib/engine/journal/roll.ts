@@ -1,6 +1,7 @@
 // The present health of every object, held in memory so that a scrape reads nothing.
 import * as z from "zod";
 import { HEALTHS, type Health } from "../../core/health.ts";
+import { groupKindOf, type Kind } from "../../core/objects.ts";
 import type { Counts } from "../../core/verdict.ts";
 import type { Facts } from "../incidents/facts.ts";
 import type { Incident } from "../incidents/incident.ts";
@@ -58,9 +59,13 @@ export async function readCensus(store: Store): Promise<Census | undefined> {
   return censusSchema.safeParse((await store.get(CENSUS))?.value).data;
 }
 
-export function censusOf(roll: Roll): Census {
+/** Of `kinds` that share a name, the first goes by it, and the others by `Kind.group`. */
+export function censusOf(roll: Roll, kinds: readonly Kind[]): Census {
+  const firstGroups = new Map(kinds.toReversed().map(({ kind, group }) => [kind, group]));
   const objects: Census["objects"] = {};
-  for (const { kind, health } of roll.objects()) {
+  for (const object of roll.objects()) {
+    const { group, health } = object;
+    const kind = (firstGroups.get(object.kind) ?? group) === group ? object.kind : groupKindOf(object);
     objects[kind] = { ...objects[kind], [health]: (objects[kind]?.[health] ?? 0) + 1 };
   }
   const { open = [], unsent } = roll.incidents ?? {};

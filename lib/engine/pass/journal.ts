@@ -2,6 +2,8 @@
 // never delays a status. A status that cannot be computed or written still leaves a verdict, if only `unknown`.
 import { messageOf, UserError } from "../../core/errors.ts";
 import type { Judge } from "../../core/judge.ts";
+import { descendantsOf } from "../../core/links.ts";
+import { resourceOf } from "../../core/objects.ts";
 import type { Remembered } from "../../core/plan.ts";
 import { plainVerdict } from "../../core/verdict.ts";
 import { append } from "../journal/append.ts";
@@ -39,6 +41,11 @@ export async function journal(
   if (!settings || !declaration.judge) return { state, error };
 
   const isOvertaken = async (): Promise<boolean> => (await loadState(store, partition)).revision !== stored.revision;
+  const findRemovedKind = async (): Promise<string | undefined> => {
+    const kinds = descendantsOf(declaration).flatMap(({ kind, optional }) => (optional ? [] : [kind]));
+    const lasting = await Promise.all(kinds.map((kind) => context.cluster.serves(kind, { lasting: true })));
+    return kinds.map(resourceOf)[lasting.indexOf(false)];
+  };
   let entry: JournalEntry | undefined;
   try {
     const { sighting, remembered } = await sight(context, declaration, declaration.judge, planned, written);
@@ -46,7 +53,7 @@ export async function journal(
     const journaled = sightingDigest(sighting);
     if (journaled !== state.journaled) {
       const occasion = { hub: settings.hub, system: system.name, subject: target, nowMs: clock.now() };
-      entry = await append(sighting, { ...occasion, store, isOvertaken });
+      entry = await append(sighting, { ...occasion, store, isOvertaken, findRemovedKind });
     }
     const at = nextRecheck(state, sighting.verdict.changesAt, clock.now());
     if (at !== undefined) await setRecheck(store, { system: system.name, target, at, rebuild: false });
