@@ -22,6 +22,10 @@ function exportOf(entries: number): string {
       ...{ message: `${60 - failed} of 60 clusters ready`, counts: { clusters: 60, clustersReady: 60 - failed } },
       cause: failed ? `cluster fleet-default/c${n % 60}: the admission webhook denied the request` : undefined,
       ...{ healthSince: time, stateSince: time },
+      previous:
+        n < OBJECTS
+          ? undefined
+          : { health: failed ? "ready" : "failed", state: "", time: entryTime(startMs + (n - OBJECTS) * 1000) },
     });
   };
   for (let first = 0; first < entries; first += 1000) {

@@ -2,8 +2,8 @@
 import { UserError } from "../core/errors.ts";
 import type { Fields, Kind, KubeObject, Name } from "../core/objects.ts";
 import type { Query, ReadOptions } from "../core/system.ts";
+import type { Census } from "./journal/census.ts";
 import type { JournalEntry } from "./journal/entry.ts";
-import type { Census } from "./journal/roll.ts";
 
 export type FailureReason =
   | "Conflict" // 409 of any sort, or a write to an object that is gone

@@ -4,7 +4,7 @@ import { Metrics, MetricUnit } from "@aws-lambda-powertools/metrics";
 import type { Context } from "aws-lambda";
 import { HEALTHS, type Health } from "../core/health.ts";
 import { withControlsEscaped } from "../core/printable.ts";
-import type { Census } from "../engine/journal/roll.ts";
+import type { Census } from "../engine/journal/census.ts";
 import type { Report, Reporter } from "../engine/ports.ts";
 
 export const METRICS_NAMESPACE = "Rollcall";

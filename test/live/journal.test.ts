@@ -65,6 +65,33 @@ test("a fault is journaled, measured and sent, and a restart changes none of tha
   );
 });
 
+test("a CRD that is being removed makes no recovery, and once it is gone the watcher counts as failing", async () => {
+  const [hook, port] = [await startWebhook(), await getPort({ host: "127.0.0.1" })];
+  const store = ["--cluster-name=hub", "--state", tempFolder()];
+  const flags = [`--only=${PARTS}`, `--health=${port}`, `--notify=${hook.url}`, ...store];
+  const running = spawnCli(["run", ...flags], { kubeconfig: sandbox.kubeconfigFor({ token: sandbox.tokens.reader }) });
+  const ofC0 = () => hook.requests.flatMap(({ json: { data } }) => (data.name === "c0" ? data.state : []));
+  await expect.poll(ofC0).toEqual(["ErrApplied"]);
+  // It keeps the CRD there, as the time that deleting a large fleet takes would.
+  const holdUp = (finalizers: string[]) => sandbox.patch(fleet.deployment("b1", "c1"), { metadata: { finalizers } });
+  await holdUp(["example.com/slow"]);
+
+  await sandbox.call(
+    "DELETE",
+    "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/bundledeployments.fleet.cattle.io",
+  );
+  await expect.poll(() => ofC0().at(-1)).toBe("CRDRemoved");
+  await holdUp([]);
+
+  await expect.poll(() => scrape(port, "rollcall_watcher_failing_systems")).toEqual([expect.stringMatching(/ 1$/)]);
+  await running.logged(/has stopped, because the CRD bundledeployments.fleet.cattle.io is not installed/);
+  await running.stop();
+  expect(hook.requests.filter(({ json }) => json.data.health === "ready")).toEqual([]);
+  const dropping = await runCli(["history", "unsent", "--drop", new URL(hook.url).host, ...store]);
+  expect(dropping.stdout).toMatch(/^Dropped \d events?/);
+  expect((await runCli(["history", "unsent", "-o", "json", ...store])).stdout).toBe("[]\n");
+});
+
 test.each([
   ["--retain=3m", /Give hours, days, weeks or years/],
   ["--notify=hooks.example/hush", /^error: Events need a URL that starts with https/],

@@ -5,8 +5,8 @@ import type { Json } from "./sandbox.ts";
 export const fleet = workspace("fleet-default");
 
 /** A GitRepo with Bundles b0 and b1, ready on Clusters c0 and c1, whose agents have just checked in. */
-export function healthyFleet(): Json[] {
-  const lastSeen = new Date().toISOString().replace(/\.\d+Z/, "Z");
+export function healthyFleet(nowMs = Date.now()): Json[] {
+  const lastSeen = new Date(nowMs).toISOString().replace(/\.\d+Z/, "Z");
   return fleet.all(2, 2).map((object) => {
     if (object.kind === "Cluster") object.status.agent.lastSeen = lastSeen;
     if (object.kind === "GitRepo") object.status.observedGeneration = 1;

@@ -16,7 +16,9 @@ const rowSchema = z.union([
   z.object({ cells: z.array(z.unknown()) }),
   z.object({ cells: z.undefined().optional(), format: z.string() }),
 ]);
-const discoverySchema = z.object({ resources: listOf(z.object({ name: z.string(), verbs: z.array(z.string()).catch([]) })) });
+const discoverySchema = z.object({
+  resources: listOf(z.object({ name: z.string(), verbs: z.array(z.string()).catch([]) })),
+});
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ERROR"), object: z.unknown() }),
   z.object({
@@ -51,7 +53,9 @@ export function asListMeta(value: unknown): { resourceVersion: string; continue:
 /** By plural, whether the resource is there to stay. A CRD that is being deleted loses the verbs that write, but for deletion. */
 export function asResources(value: unknown): Map<string, boolean> {
   const { resources } = parsed(discoverySchema, value, "a resource list");
-  return new Map(resources.map(({ name, verbs }) => [name, verbs.includes("create") || !verbs.includes("deletecollection")]));
+  return new Map(
+    resources.map(({ name, verbs }) => [name, verbs.includes("create") || !verbs.includes("deletecollection")]),
+  );
 }
 
 /** Throws what an ERROR event reports. */

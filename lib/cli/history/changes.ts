@@ -1,7 +1,11 @@
 // `history` from the journal.
 import { describe } from "../../core/objects.ts";
+import { timestamp } from "../../core/values.ts";
 import { counted } from "../../core/words.ts";
 import { notReadyClusters, type Subject, seenAtOf } from "../../engine/journal/entry.ts";
+import type { Store } from "../../engine/ports.ts";
+import { readLease } from "../../engine/watcher/lease.ts";
+import { keepHeapSmall } from "../../process/v8-settings.ts";
 import {
   type Change,
   entriesIn,
@@ -12,6 +16,7 @@ import {
   withDurations,
 } from "../../views/history/changes.ts";
 import { type Commit, commitsIn } from "../../views/history/commits.ts";
+import { say } from "../print/log.ts";
 import { printLines } from "../print/output.ts";
 import { openStore } from "../wiring/store.ts";
 import { type HistoryFlags, using, warnOfOtherHubs } from "./request.ts";
@@ -115,7 +120,16 @@ function fitted<Row extends Subject>(layout: Layout<Row>, scope: Scope): Layout<
   return subjectOf(scope) ? { ...layout, text: others } : layout;
 }
 
+/** Nothing is known of the time since the last watcher stopped, so no state is counted into it. */
+async function watchedUntil(store: Store, { untilMs = Infinity }: Scope): Promise<number> {
+  const lastSeenMs = (await readLease(store))?.renewedAt ?? Infinity;
+  if (Math.min(Date.now(), untilMs) - lastSeenMs < WATCHER_GAP_MS) return Date.now();
+  say("warn", `No watcher has run since ${timestamp(lastSeenMs)}. The latest states are counted up to then.`);
+  return lastSeenMs;
+}
+
 export async function showChanges(scope: Scope, flags: HistoryFlags): Promise<void> {
+  keepHeapSmall();
   await using(await openStore(flags, "read"), async (opened) => {
     const { store } = opened;
     const { output } = flags;
@@ -123,9 +137,9 @@ export async function showChanges(scope: Scope, flags: HistoryFlags): Promise<vo
       if (rows.length === 0) warnOfOtherHubs(opened);
       return printRows(output, layout, rows);
     };
-    // What lasted beyond the span is counted up to its end.
-    const endMs = Math.min(Date.now(), scope.untilMs ?? Infinity);
     if (flags.commits) return print(fitted(COMMITS, scope), await commitsIn(store, scope));
+    // What lasted beyond the span is counted up to its end.
+    const endMs = Math.min(await watchedUntil(store, scope), scope.untilMs ?? Infinity);
     if (flags.flapping) return print(FLAPPERS, await flappersIn(store, scope, endMs));
     const changes = withDurations(await entriesIn(store, scope), endMs);
     if (output !== "text") return print(CHANGES, changes);

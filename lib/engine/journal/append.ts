@@ -22,7 +22,9 @@ async function confirmed(sighting: Sighting, head: Head | undefined, context: Ap
   const { health, state } = presentEntry(head);
   const hasLostChildren = health !== "ready" && childrenIn(sighting.verdict.counts) < (head.children ?? 0);
   const kind = (hasLostChildren || state === CRD_REMOVED) && (await context.findRemovedKind());
-  return kind ? { ...sighting, verdict: plainVerdict("unknown", CRD_REMOVED, `the CRD ${kind} is being removed`) } : sighting;
+  return kind
+    ? { ...sighting, verdict: plainVerdict("unknown", CRD_REMOVED, `the CRD ${kind} is being removed`) }
+    : sighting;
 }
 
 /** Resolves to the entry that the sighting has added, if any. One that is held back is the watcher's to ask for again. */

@@ -144,7 +144,10 @@ export class JournalKeeper implements Roll {
     // A pass corrects an age that a clock which was ahead has left.
     const latestMs = this.options.clock.now() + CLOCK_TOLERANCE_MS;
     for (const object of this.objects()) if (object.sinceMs > latestMs) this.#askForPass(object);
-    const census = censusOf(this, this.options.systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind)));
+    const census = censusOf(
+      this,
+      this.options.systems.flatMap(({ kinds }) => kinds.map(({ kind }) => kind)),
+    );
     this.options.report({ level: "debug", event: "census", message: "census", census });
     await saveCensus(this.options.store, census);
   }

@@ -1,11 +1,11 @@
 // The present health of every object, held in memory so that a scrape reads nothing.
-import * as z from "zod";
-import { HEALTHS, type Health } from "../../core/health.ts";
+import type { Health } from "../../core/health.ts";
 import { groupKindOf, type Kind } from "../../core/objects.ts";
 import type { Counts } from "../../core/verdict.ts";
 import type { Facts } from "../incidents/facts.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Key, Store } from "../ports.ts";
+import { type Census, censusSchema } from "./census.ts";
 import { notReadySinceOf, type Subject } from "./entry.ts";
 import { type Head, presentEntry } from "./layout.ts";
 
@@ -41,14 +41,6 @@ export function presentOf(head: Head): Present | undefined {
 }
 
 const CENSUS: Key = { partition: "watcher", id: "census" };
-
-const censusSchema = z.object({
-  /** How many objects have each health, by kind. */
-  objects: z.record(z.string(), z.partialRecord(z.enum(HEALTHS), z.number())),
-  unsentEvents: z.number(),
-  incidents: z.object({ critical: z.number(), warning: z.number(), unsent: z.number() }).optional(),
-});
-export type Census = z.output<typeof censusSchema>;
 
 /** For a scheduled watcher that stands by, and reports in place of one whose output does not reach CloudWatch. */
 export async function saveCensus(store: Store, census: Census): Promise<void> {

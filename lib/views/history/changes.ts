@@ -33,7 +33,7 @@ export interface Flapper extends Subject, Pick<JournalEntry, "health" | "state">
   readonly changes: number;
   /** How often it went from another health to `failed`. */
   readonly failures: number;
-  /** From its first entry in the span. */
+  /** Within the span. */
   readonly notReadySeconds: number;
   readonly lastChange: string;
   /** The cause of its latest entry that is not ready. */
@@ -125,7 +125,14 @@ export function withDurations(entries: readonly JournalEntry[], nowMs: number): 
   });
 }
 
-function flapperOf(own: readonly Change[]): Flapper | undefined {
+/** The part of the span before the object's first entry in it, if the object was not ready then. */
+function secondsUnreadyBefore(own: readonly Change[], sinceMs = Infinity): number {
+  const first = own.findLast(({ event }) => event !== "milestone");
+  const wasUnready = first?.previous && first.event !== "seen" && first.previous.health !== "ready";
+  return wasUnready ? Math.max(0, Date.parse(seenAtOf(first)) - sinceMs) / 1000 : 0;
+}
+
+function flapperOf(own: readonly Change[], sinceMs?: number): Flapper | undefined {
   const changes = own.filter(
     ({ health, state, previous }) => previous && (previous.health !== health || previous.state !== state),
   );
@@ -141,7 +148,9 @@ function flapperOf(own: readonly Change[]): Flapper | undefined {
     name,
     changes: changes.length + own.reduce((sum, { skipped = 0 }) => sum + skipped, 0),
     failures: changes.filter((change) => change.health === "failed" && change.previous?.health !== "failed").length,
-    notReadySeconds: Math.round(unwell.reduce((sum, { durationSeconds = 0 }) => sum + durationSeconds, 0)),
+    notReadySeconds: Math.round(
+      unwell.reduce((sum, { durationSeconds = 0 }) => sum + durationSeconds, secondsUnreadyBefore(own, sinceMs)),
+    ),
     lastChange: seenAtOf(lastChange),
     health,
     state,
@@ -153,7 +162,7 @@ function flapperOf(own: readonly Change[]): Flapper | undefined {
 export async function flappersIn(store: Store, scope: Scope, nowMs: number): Promise<Flapper[]> {
   const found: Flapper[] = [];
   for await (const own of entriesByObject(store, scope)) {
-    const flapper = flapperOf(withDurations(own, nowMs));
+    const flapper = flapperOf(withDurations(own, nowMs), scope.sinceMs);
     if (flapper) found.push(flapper);
   }
   return found.sort(

@@ -1,5 +1,10 @@
 import { expect, test, vi } from "vitest";
 import { createMetrics } from "../../../../lib/adapters/prometheus/metrics.ts";
+import { readEntries } from "../../../../lib/engine/journal/read.ts";
+import { censusOf } from "../../../../lib/engine/journal/roll.ts";
+import { select } from "../../../../lib/engine/selection.ts";
+import { rolloutGate } from "../../../../lib/systems/rollout/index.ts";
+import { deployment, edited, kueue, stampedBy } from "../../../support/rollout.ts";
 import { createRig, FAILED } from "../../engine/journal/rig.ts";
 
 async function measured() {
@@ -67,4 +72,24 @@ test("a yield shows until it ends, and a Lease until its part is handed back", a
   time.leap(2_000);
   metrics.report({ level: "debug", event: "takeover", message: "", part: "lamps" });
   expect([...(await series("yielded")), ...(await series("takeover"))]).toEqual([]);
+});
+
+test("a Kueue, which is only judged, has entries and series", async () => {
+  const rig = createRig();
+  const { onRoll, scrape } = createMetrics({ hub: "hub", systems: [], clock: rig.clock });
+  rig.cluster.apply(kueue());
+  await rig.start({ systems: [rolloutGate], selection: select([rolloutGate]), journal: { onRoll } });
+  expect(await scrape()).toMatch(/^rollcall_object_health\{kind="Kueue",namespace="",name="cluster".*"waiting"/m);
+
+  rig.cluster.apply(edited(deployment("manager"), stampedBy(kueue())));
+  await rig.time.pass(10_000);
+  const entries = await readEntries(rig.store, { group: "kueue.openshift.io", kind: "Kueue", name: "cluster" });
+  expect(entries.map(({ event }) => event)).toEqual(["changed", "seen"]);
+});
+
+test("the census keeps kinds of one name apart", () => {
+  const kinds = ["fleet.cattle.io", "cluster.x-k8s.io"].map((group) => ({ group, kind: "Cluster" }));
+  const roll = { objects: () => kinds.map((kind) => ({ ...kind, health: "ready" })), unsentEvents: () => 0 };
+
+  expect(censusOf(roll, kinds).objects).toEqual({ Cluster: { ready: 1 }, "Cluster.cluster.x-k8s.io": { ready: 1 } });
 });

@@ -355,7 +355,7 @@ test("the chain goes on past a damaged head", async () => {
 test("an entry names what has drifted, and holds no patch", async () => {
   const rig = createRig();
   const modifiedStatus = [{ apiVersion: "v1", kind: "ConfigMap", name: "settings", patch: '{"data":{"key":"hush"}}' }];
-  for (const object of healthyFleet()) {
+  for (const object of healthyFleet(rig.time.now())) {
     if (object.kind === "BundleDeployment") Object.assign(object.status, { nonModified: false, modifiedStatus });
     rig.cluster.apply(object);
   }

@@ -1,12 +1,15 @@
 // What `history` makes of the journal. The entries come from the journal's own rules.
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { MemoryStore } from "../../../../lib/adapters/memory/store.ts";
+import { systemClock } from "../../../../lib/engine/clock.ts";
 import type { Head } from "../../../../lib/engine/journal/layout.ts";
 import { DELETED, nextHead } from "../../../../lib/engine/journal/next.ts";
 import { importJournal } from "../../../../lib/engine/journal/transfer.ts";
+import { Lease } from "../../../../lib/engine/watcher/lease.ts";
 import { entriesIn, flappersIn, withDurations } from "../../../../lib/views/history/changes.ts";
 import { commitsIn } from "../../../../lib/views/history/commits.ts";
 import { runCli, tempFile, tempFolder } from "../../../support/cli.ts";
+import { using } from "../../../support/state-folder.ts";
 
 const at = (minute) => Date.parse("2026-03-01T00:00:00Z") + minute * 60_000;
 const [A, B, C] = ["a", "b", "c"].map((digit) => digit.repeat(40));
@@ -74,6 +77,10 @@ describe("questions", () => {
     expect((await commitsSince(46)).at(-1)).toMatchObject({ revision: C, startSeen: false, secondsToAll: undefined });
   });
 
+  test("an outage that began before the span counts from the span's start", async () => {
+    expect(await flappersIn(store, { sinceMs: at(30) }, at(100))).toMatchObject([{ notReadySeconds: 20 * 60 }]);
+  });
+
   test("flapping counts changes of state, and neither first sights nor milestones", async () => {
     expect(await flappersIn(store, {}, at(100))).toMatchObject([
       { name: "apps", changes: 7, failures: 1, notReadySeconds: 40 * 60, state: "Deleted" },
@@ -135,6 +142,26 @@ describe("the command", () => {
     expect((await history(["-A", "--flapping", "-o", "csv"])).split("\n")[2]).toBe(
       "apps,Deployment,shop,web,2,1,60,2026-03-01T00:21:00.000Z,ready,Settled,it is failed",
     );
+  });
+
+  test("counts the latest state only for as long as a watcher ran", async () => {
+    const state = tempFolder();
+    await using(state, "write", async (store) => {
+      await importJournal(store, journal);
+      await new Lease({ store, holder: "gone", clock: { ...systemClock, now: () => at(31) } }).acquire();
+    });
+    const { stdout, stderr } = await runCli([
+      "history",
+      "deploy/web",
+      "-n",
+      "shop",
+      "--state",
+      state,
+      "--cluster-name=prod",
+    ]);
+
+    expect(stdout).toContain("10m so far");
+    expect(stderr).toContain("No watcher has run since 2026-03-01T00:31:00Z");
   });
 
   test("imports a file that is too long to parse whole, from a pipe too, and nothing of one with a fault at its end", async () => {
