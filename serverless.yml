@@ -31,7 +31,7 @@ params:
     existingTable: false # Whether to use the table that an earlier stack of this stage left behind.
     notify: "" # Where events go: a URL, an SNS topic's ARN, or the ARN of a secret that holds the URL.
     notifySecret: "" # The name or ARN of a secret to sign requests to that URL with.
-    retainDays: 90 # How long the journal keeps an entry; 0 for ever.
+    retainDays: "" # How long the journal keeps an entry; 0 for ever. Empty: as the table remembers, and 90 in a new one.
     silentAfterMinutes: 45 # How long a cluster's agent may be silent before it counts as offline.
     recordEvents: false # Whether the functions log each event that they get, for `rollcall invoke` to replay.
     fleetAlarmMinutes: 0 # Alarm when any object has been failed this long, in steps of 5; 0 for no alarm.

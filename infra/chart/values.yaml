@@ -32,7 +32,7 @@ notify:
   urlKey: url # Its key for the URL, or for an SNS topic's ARN.
   signingKey: secret # Its key for the signing secret, if it has one.
 
-retain: 90d # How long the journal keeps an entry; 0 for ever.
+retain: "" # How long the journal keeps an entry, such as 90d; 0 for ever. Empty: as the store remembers, and 90d in a new one.
 log: json # Or text.
 
 persistence:

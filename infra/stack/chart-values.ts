@@ -37,7 +37,7 @@ export function valuesSchema(partNames: readonly string[]): unknown {
     takeoverApiVersion: z.enum(["", ...POLICY_VERSIONS]),
     pullSecrets: z.boolean(),
     notify: z.strictObject({ secretName: z.string(), urlKey: z.string().min(1), signingKey: z.string().min(1) }),
-    retain: z.union([z.string().regex(/^(\d+[hdwy])+$|^0$/), z.literal(0)]),
+    retain: z.union([z.string().regex(/^(\d+[hdwy])*$|^0$/), z.literal(0)]),
     log: z.enum(["json", "text"]),
     persistence: z.strictObject({
       enabled: z.boolean().optional(),

@@ -15,7 +15,7 @@ export const JOURNAL_PARAMETERS = {
       (to) => to === "" || TOPIC_ARN.test(to) || SECRET_ARN.test(to) || webhookUrl.safeParse(to).success,
       "expected a URL, an SNS topic's ARN, or the ARN of a secret that holds a URL",
     ),
-  retainDays: z.coerce.number().int().min(0),
+  retainDays: z.union([z.literal(""), z.coerce.number().int().min(0)], "expected a number of days, or nothing"),
   silentAfterMinutes: z.coerce.number().min(1),
   // An alarm looks back a day at most.
   fleetAlarmMinutes: z.coerce.number().min(0).max(1440).multipleOf(5),

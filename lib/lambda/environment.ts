@@ -25,7 +25,8 @@ const schema = z.object({
   ROLLCALL_KINDS: commaList.optional(),
   ROLLCALL_RELEASES: z.string().optional(),
   ROLLCALL_RESYNC_MINUTES: z.coerce.number().nonnegative().optional(),
-  ROLLCALL_RETAIN_DAYS: z.coerce.number().nonnegative().optional(),
+  /** Empty leaves the retention as the table remembers it. */
+  ROLLCALL_RETAIN_DAYS: z.preprocess((days) => days || undefined, z.coerce.number().nonnegative().optional()),
   ROLLCALL_SILENT_AFTER_MINUTES: z.coerce.number().positive().optional(),
   /** A URL, an SNS topic's ARN, or the ARN of a secret that holds the URL. */
   ROLLCALL_NOTIFY: z.string().optional(),

@@ -51,6 +51,12 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     expect(rules.flatMap(({ resources }) => resources)).not.toContain("secrets");
   });
 
+  test("it passes a retention only if one is given, and 0 is one", async () => {
+    const flagsOf = async (values: Json) =>
+      podOf(await render(values)).containers[0].args.filter((arg) => /retain/.test(arg));
+    expect([await flagsOf({}), await flagsOf({ retain: 0 })]).toEqual([[], ["--retain=0"]]);
+  });
+
   test("the account has the rules of infra/rbac for the chosen parts, and no others", async () => {
     const objects = await render({ only: ["bundle", "control-plane-version"], write: ["bundle"], pullSecrets: true });
     const roles = ["read/bundle", "write/bundle", "read/control-plane-version", "secrets/control-plane-version"];

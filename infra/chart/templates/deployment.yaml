@@ -38,7 +38,9 @@ spec:
             # The pod's own address is the one that is probed, in an IPv4 and an IPv6 cluster alike.
             - --health=[$(POD_IP)]:8080
             - --log={{ .Values.log }}
+            {{- if ne (toString .Values.retain) "" }}
             - --retain={{ .Values.retain }}
+            {{- end }}
             {{- if .Values.only }}
             - --only={{ join "," $selection.running }}
             {{- end }}

@@ -120,6 +120,9 @@ function fitted<Row extends Subject>(layout: Layout<Row>, scope: Scope): Layout<
   return subjectOf(scope) ? { ...layout, text: others } : layout;
 }
 
+/** Longer than the pause between two scheduled watchers. */
+const WATCHER_GAP_MS = 3 * 60_000;
+
 /** Nothing is known of the time since the last watcher stopped, so no state is counted into it. */
 async function watchedUntil(store: Store, { untilMs = Infinity }: Scope): Promise<number> {
   const lastSeenMs = (await readLease(store))?.renewedAt ?? Infinity;

@@ -1,6 +1,7 @@
 // Keeps one system watched: a new session after each gap, resync and change of installed kinds.
 
 import { isDeepStrictEqual } from "node:util";
+import { UserError } from "../../core/errors.ts";
 import { resourceOf } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { groupBy } from "../../core/values.ts";
@@ -34,6 +35,7 @@ export async function followSystem(options: FollowOptions): Promise<void> {
   const { selection, cluster, clock, outages, outbox, signal } = options;
   const further = new FurtherKinds(options.system, cluster);
   const announce = announcer(options);
+  const noteLostParts = lossDetector(options);
   let start: Start = outbox.position ? { from: "cursors", position: outbox.position } : { from: "gap" };
   let previous: Session | undefined;
   let failures = 0;
@@ -47,6 +49,7 @@ export async function followSystem(options: FollowOptions): Promise<void> {
       const discovery = await discover(cluster, system, selection);
       if (start.from === "cursors" && start.position.scope !== scopeOf(discovery, options.namespace))
         start = { from: "gap" };
+      noteLostParts(discovery);
       session = new Session({ ...options, onListed: (router) => options.onListed?.(router, system) }, discovery);
       announce(discovery, await session.load(start), session.refused, further.problems);
       outages.recovered("list", ...watchesOf(selectedParts(system, selection)).map(({ kind }) => resourceOf(kind)));
@@ -95,6 +98,18 @@ async function nextStart(
     if (clock.now() >= session.resyncAt) return "resync";
   }
   return "gap";
+}
+
+/** A part that has run and has lost a CRD is an outage: its objects' series and alerts are gone, and nobody asked for that. */
+function lossDetector({ outages }: FollowOptions): (discovery: Discovery) => void {
+  const ran = new Set<string>();
+  return ({ parts, off }) => {
+    for (const { name } of parts) ran.add(name);
+    const lost = off.find(({ part }) => ran.has(part));
+    if (!lost) return outages.recovered("crds");
+    const remedy = "Install it again, or restart Rollcall if it was removed on purpose.";
+    outages.failed("crds", new UserError(`${lost.part} has stopped, because ${lost.reason}. ${remedy}`));
+  };
 }
 
 /** Says what runs and what does not, whenever that changes. */
