@@ -42,6 +42,7 @@ const shape = {
   watcherPod: flag,
   alarmTopic: optional(/^arn:[\w-]+:sns:/, "an SNS topic's ARN"),
   existingTable: flag,
+  recordEvents: flag,
   ...JOURNAL_PARAMETERS,
   notifySecret: secret,
 };

@@ -20,7 +20,7 @@ export function invokeCommand(): Command {
     )
     .argument(
       "<function>",
-      "fleet-status, control-plane-version, placement-status, update-run, rollout-gate or watcher",
+      "fleet-status, control-plane-version, placement-status, update-run, rollout-gate, verdicts or watcher",
     )
     .argument("[KIND/NAME]", "the object to recompute")
     .option(
