@@ -38,7 +38,7 @@ export function runCommand(): Command {
   const command = new Command("run")
     .summary("watch a cluster and keep its status true")
     .description(
-      "Run the watcher and every function in this process. Without --write it changes nothing in the cluster, and still keeps the journal, the metrics and the events.",
+      "Run the watcher and every function in this process. Without --write it changes nothing in the cluster, and still keeps the journal, incidents, metrics and events.",
     )
     .addOption(writeOption())
     .addOption(onlyOption())
@@ -51,6 +51,7 @@ export function runCommand(): Command {
       "after",
       examples(
         "rollcall run",
+        "rollcall run --alert slack=https://hooks.slack.com/services/…",
         "rollcall run --health 8080 --notify https://hooks.example.com/fleet",
         "rollcall run --write=bundle,gitrepo",
         "rollcall run --kinds certificates,jobs --rules rules.yaml",
@@ -83,6 +84,7 @@ async function run(flags: RunFlags): Promise<void> {
     const holder = processHolder();
     const work = (): Promise<void> => {
       say(`${connection.context} (${connection.server}): ${describeSelection(selection)}`);
+      for (const { name } of keeper.incidents?.sinks ?? []) say(`sending alerts to ${name}`);
       if (keeper.sink) say(`sending events to ${keeper.sink.name}`);
       return runPipeline({
         systems,

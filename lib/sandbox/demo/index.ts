@@ -20,6 +20,7 @@ import { fleetCanary } from "./scenes/fleet-canary.ts";
 import { fleetDrift } from "./scenes/fleet-drift.ts";
 import { fleetFault } from "./scenes/fleet-fault.ts";
 import { fleetRollout } from "./scenes/fleet-rollout.ts";
+import { incidentScene } from "./scenes/incident.ts";
 import { journalScene } from "./scenes/journal.ts";
 import { rolloutGate } from "./scenes/rollout-gate.ts";
 import { stagedRun } from "./scenes/staged-run.ts";
@@ -27,16 +28,7 @@ import { takeover } from "./scenes/takeover.ts";
 import { Stage } from "./stage.ts";
 import { bestVenue, memoryVenue, type Say } from "./venue.ts";
 
-const story = [
-  fleetRollout,
-  fleetCanary,
-  fleetDrift,
-  takeover,
-  controlPlaneUpgrade,
-  stagedRun,
-  rolloutGate,
-  fleetFault,
-];
+const story = [fleetRollout, fleetCanary, fleetDrift, takeover, controlPlaneUpgrade, stagedRun, rolloutGate];
 
 export interface DemoOptions {
   readonly inMemory: boolean;
@@ -51,12 +43,16 @@ export async function playDemo({ inMemory, print, say }: DemoOptions): Promise<v
   const { cluster, name, close } = inMemory ? memoryVenue() : await bestVenue(say);
   const store = new MemoryStore();
   const lookBack = journalScene(store);
-  const scenes = [...story, lookBack];
+  const incident = incidentScene();
+  const scenes = [...story, incident, fleetFault, lookBack];
   const stage = new Stage(cluster, print);
   let stopPipeline: (() => Promise<void>) | undefined;
   try {
     for (const scene of scenes) await scene.prepare?.(stage);
-    stopPipeline = startPipeline({ cluster, systems, store, journal: { hub: "demo", sink: lookBack.sink } }, say);
+    stopPipeline = startPipeline(
+      { cluster, systems, store, journal: { hub: "demo", sink: lookBack.sink, incidents: incident.settings } },
+      say,
+    );
     print("\nThe demo plays the users and agents, and Rollcall writes the status.");
     print(`Each marked line is read back from ${name}.`);
     for (const [index, scene] of scenes.entries()) {
@@ -92,7 +88,9 @@ function startPipeline(
     ...world,
     selection: select(systems, { write: everyPart }),
     clock: systemClock,
-    report: ({ level, message }) => (level === "warn" || level === "error") && say(level, message),
+    // The scenes show their incidents themselves.
+    report: ({ level, event, message }) =>
+      (level === "warn" || level === "error") && event !== "incident" && say(level, message),
     resyncMs: DEFAULT_RESYNC_MS,
     holder: "demo",
     signal: stop.signal,

@@ -69,13 +69,16 @@ export interface Trouble {
   readonly drift?: string;
   /** Why it is not ready. */
   readonly fault?: string;
+  /** Why the agent cannot apply it. */
+  readonly error?: string;
 }
 
-/** An agent's report of a bundle that it has applied. */
-export function agentReport(name: string, deploymentID: string, { drift, fault }: Trouble): Fields {
+/** An agent's report of a bundle that it has tried to apply. */
+export function agentReport(name: string, deploymentID: string, { drift, fault, error }: Trouble): Fields {
   const deployment = { apiVersion: "apps/v1", kind: "Deployment", namespace: "shop", name };
   return {
-    appliedDeploymentID: deploymentID,
+    appliedDeploymentID: error ? null : deploymentID,
+    conditions: error ? [{ type: "Deployed", status: "False", message: error }] : null,
     ready: !fault,
     nonModified: !drift,
     resources: [deployment, { apiVersion: "v1", kind: "Service", namespace: "shop", name }],
