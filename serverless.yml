@@ -29,8 +29,13 @@ params:
     watcherPod: false # Whether to add a role for the Deployment of infra/watcher.yaml.
     alarmTopic: "" # An SNS topic's ARN. Default: a new topic.
     existingTable: false # Whether to use the table that an earlier stack of this stage left behind.
+    alert: "" # Who is told of incidents: KIND=TO, where TO is a URL or, better, the ARN of a secret that holds one.
+    link: "" # Where `rollcall serve` is reached. Alerts link to their incident there.
+    alertAfterMinutes: 2 # How long a failure or a silent agent lasts before it is an incident.
+    stuckAfterMinutes: 30 # The same for what has drifted, is unknown or makes no progress.
+    resolveAfterMinutes: 2 # How long a cause must be gone before its incident resolves.
     notify: "" # Where events go: a URL, an SNS topic's ARN, or the ARN of a secret that holds the URL.
-    notifySecret: "" # The name or ARN of a secret to sign requests to that URL with.
+    notifySecret: "" # The name or ARN of a secret to sign CloudEvents to a URL with.
     retainDays: "" # How long the journal keeps an entry; 0 for ever. Empty: as the table remembers, and 90 in a new one.
     silentAfterMinutes: 45 # How long a cluster's agent may be silent before it counts as offline.
     recordEvents: false # Whether the functions log each event that they get, for `rollcall invoke` to replay.
@@ -123,6 +128,11 @@ functions:
     environment:
       ROLLCALL_RESYNC_MINUTES: ${param:resyncMinutes}
       ROLLCALL_RETAIN_DAYS: ${param:retainDays}
+      ROLLCALL_ALERT: ${param:alert}
+      ROLLCALL_LINK: ${param:link}
+      ROLLCALL_ALERT_AFTER_MINUTES: ${param:alertAfterMinutes}
+      ROLLCALL_STUCK_AFTER_MINUTES: ${param:stuckAfterMinutes}
+      ROLLCALL_RESOLVE_AFTER_MINUTES: ${param:resolveAfterMinutes}
       ROLLCALL_NOTIFY: ${param:notify}
       ROLLCALL_NOTIFY_SECRET_ID: ${param:notifySecret}
     events:

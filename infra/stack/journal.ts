@@ -1,6 +1,8 @@
-// The stack's share of the journal: where its events go, and the fleet's health in CloudWatch.
+// The stack's share of the journal: where its events and alerts go, and the fleet's health in CloudWatch.
 import * as z from "zod";
+import { checkDestination, checkLink, parseDestinations } from "../../lib/adapters/alerts/sinks.ts";
 import { SECRET_ARN, TOPIC_ARN } from "../../lib/adapters/notify/sink.ts";
+import { messageOf } from "../../lib/core/errors.ts";
 import { HEALTHS } from "../../lib/core/health.ts";
 import type { Fields } from "../../lib/core/objects.ts";
 import { HEALTH_METRICS, METRICS_NAMESPACE, OBJECTS_METRIC } from "../../lib/lambda/telemetry.ts";
@@ -8,7 +10,25 @@ import type { Stack } from "./stack.ts";
 
 const webhookUrl = z.url({ protocol: /^https?$/ });
 
+/** Empty, or a text that `check` accepts. */
+function checkedBy(check: (text: string) => unknown): z.ZodType<string> {
+  return z.string().superRefine((text, context) => {
+    try {
+      if (text) check(text);
+    } catch (error) {
+      context.addIssue(messageOf(error).replace(/[.?]$/, ""));
+    }
+  });
+}
+
 export const JOURNAL_PARAMETERS = {
+  alert: checkedBy((text) => {
+    for (const sink of parseDestinations([text])) if (!SECRET_ARN.test(sink.to)) checkDestination(sink);
+  }),
+  link: checkedBy(checkLink),
+  alertAfterMinutes: z.coerce.number().min(0),
+  stuckAfterMinutes: z.coerce.number().min(0),
+  resolveAfterMinutes: z.coerce.number().min(0),
   notify: z
     .string()
     .refine(
@@ -21,11 +41,12 @@ export const JOURNAL_PARAMETERS = {
   fleetAlarmMinutes: z.coerce.number().min(0).max(1440).multipleOf(5),
 };
 
-/** What the watcher must be allowed in order to send events: the topic to publish to, and the secrets to read. */
-export function eventResources({ notify, notifySecret }: Stack): { topics: string[]; secrets: string[] } {
+/** What the watcher must be allowed in order to send events and alerts: the topics to publish to, and the secrets to read. */
+export function eventResources({ alert, notify, notifySecret }: Stack): { topics: string[]; secrets: string[] } {
+  const destinations = [...new Set([notify, ...parseDestinations([alert]).map(({ to }) => to)])];
   return {
-    topics: TOPIC_ARN.test(notify) ? [notify] : [],
-    secrets: [...(SECRET_ARN.test(notify) ? [notify] : []), ...(notifySecret ? [notifySecret] : [])],
+    topics: destinations.filter((to) => TOPIC_ARN.test(to)),
+    secrets: [...destinations.filter((to) => SECRET_ARN.test(to)), ...(notifySecret ? [notifySecret] : [])],
   };
 }
 
@@ -47,6 +68,9 @@ export function fleetWidgets({ name }: Stack, region: string): Fields[] {
       { stacked: true },
     ),
     widget("Not ready, by kind", [[{ id: "kinds", expression: `SEARCH('${search}', 'Maximum', 300)` }]]),
-    widget("Unsent events", [series("UnsentEvents")]),
+    widget(
+      "Open incidents, and what is unsent",
+      ["CriticalIncidents", "WarningIncidents", "UnsentAlerts", "UnsentEvents"].map(series),
+    ),
   ];
 }

@@ -20,6 +20,8 @@ export interface Stack {
   readonly existingTable: boolean;
   readonly watcherPod: boolean;
   readonly alarmTopic: string | undefined;
+  /** The sinks of incidents, each as `KIND=TO`. */
+  readonly alert: string;
   /** Where events go. Empty for nowhere. */
   readonly notify: string;
   readonly notifySecret: string | undefined;

@@ -28,6 +28,12 @@ const schema = z.object({
   /** Empty leaves the retention as the table remembers it. */
   ROLLCALL_RETAIN_DAYS: z.preprocess((days) => days || undefined, z.coerce.number().nonnegative().optional()),
   ROLLCALL_SILENT_AFTER_MINUTES: z.coerce.number().positive().optional(),
+  /** Each sink as `KIND=TO`, where TO is as `ROLLCALL_NOTIFY`. */
+  ROLLCALL_ALERT: z.string().optional(),
+  ROLLCALL_LINK: z.string().optional(),
+  ROLLCALL_ALERT_AFTER_MINUTES: z.coerce.number().nonnegative().optional(),
+  ROLLCALL_STUCK_AFTER_MINUTES: z.coerce.number().nonnegative().optional(),
+  ROLLCALL_RESOLVE_AFTER_MINUTES: z.coerce.number().nonnegative().optional(),
   /** A URL, an SNS topic's ARN, or the ARN of a secret that holds the URL. */
   ROLLCALL_NOTIFY: z.string().optional(),
   /** The name or ARN of the secret that requests are signed with. */

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { SQSClient } from "@aws-sdk/client-sqs";
 import type { Context } from "aws-lambda";
 import * as z from "zod";
+import { stackAlertSinks } from "../adapters/alerts/stack-sinks.ts";
 import { clientConfig } from "../adapters/aws/client-config.ts";
 import { queueName } from "../adapters/aws/names.ts";
 import { claimQueues, sharedStore } from "../adapters/aws/queue-claims.ts";
@@ -9,6 +10,7 @@ import { createSqsQueue } from "../adapters/aws/sqs-queue.ts";
 import { stackSink } from "../adapters/notify/stack-sink.ts";
 import type { System } from "../core/system.ts";
 import { DEFAULT_RESYNC_MS } from "../engine/clock.ts";
+import type { IncidentSettings } from "../engine/incidents/tracker.ts";
 import { readCensus } from "../engine/journal/roll.ts";
 import type { Reporter } from "../engine/ports.ts";
 import { select } from "../engine/selection.ts";
@@ -17,7 +19,7 @@ import { LEASE_MS, readLease } from "../engine/watcher/lease.ts";
 import { runWatcher } from "../engine/watcher/watcher.ts";
 import type { Services } from "../systems/index.ts";
 import { deployedRuntime } from "./deployed.ts";
-import { readEnvironment } from "./environment.ts";
+import { type Environment, readEnvironment } from "./environment.ts";
 import { defineHandler, type Handler, type WatcherRuntime } from "./handler.ts";
 import { shiftAt } from "./shift.ts";
 
@@ -95,9 +97,21 @@ function deployedWatcher(systems: readonly System[]): WatcherRuntime {
     journal: {
       hub: environment.ROLLCALL_CLUSTER,
       retainMs: days === undefined ? undefined : days * 86_400_000 || Infinity,
+      incidents: incidentSettings(environment),
       sink: notify ? stackSink(notify, secretId) : undefined,
     },
     resyncMs: minutes === undefined ? DEFAULT_RESYNC_MS : minutes * 60_000 || Infinity,
+  };
+}
+
+function incidentSettings(environment: Environment): IncidentSettings {
+  const { ROLLCALL_ALERT: alert = "", ROLLCALL_LINK: link, ROLLCALL_NOTIFY_SECRET_ID: secretId } = environment;
+  const ms = (minutes: number | undefined): number | undefined => minutes && minutes * 60_000;
+  return {
+    sinks: stackAlertSinks(alert, link || undefined, secretId),
+    alertAfterMs: ms(environment.ROLLCALL_ALERT_AFTER_MINUTES),
+    stuckAfterMs: ms(environment.ROLLCALL_STUCK_AFTER_MINUTES),
+    resolveAfterMs: ms(environment.ROLLCALL_RESOLVE_AFTER_MINUTES),
   };
 }
 

@@ -11,6 +11,7 @@ import { readEntries } from "../../lib/engine/journal/read.ts";
 import { applied, fleet, healthyFleet } from "../support/journal.ts";
 import { seed } from "../support/live-fleet.ts";
 import { REGION } from "../support/moto.ts";
+import { startReceiver } from "../support/receivers.ts";
 import { crdFiles, type Json } from "../support/sandbox.ts";
 import { startWebhook } from "../support/webhook.ts";
 import { CLUSTER, STACK, type Stack, startStack } from "./support/stack.ts";
@@ -22,6 +23,7 @@ const { signal } = new AbortController();
 
 let stack: Stack;
 let watcher: Stack["instances"][number];
+let pages: string;
 let QueueUrl: string;
 
 /** Makes a topic, and resolves to the URL of a queue that gets its messages. */
@@ -51,11 +53,14 @@ function reachMotoFromHere(): void {
 }
 
 beforeAll(async () => {
-  const parameters = { only: "bundle", notify: TOPIC, notifySecret: "signing", fleetAlarmMinutes: "15" };
+  const alert = `slack=${arnOf("secretsmanager", "secret:slack")},cloudevents=${arnOf("sns", "pages.fifo")}`;
+  const alerts = { alert, alertAfterMinutes: "0.01", link: "https://page.example" };
+  const parameters = { only: "bundle", notify: TOPIC, notifySecret: "signing", fleetAlarmMinutes: "15", ...alerts };
   stack = await startStack(parameters, { crds: crdFiles("fleet") });
   const secret = new CreateSecretCommand({ Name: "signing", SecretString: "whsec_c2VjcmV0" });
   await new SecretsManagerClient(stack.moto.config).send(secret);
   QueueUrl = await subscribeTo("fleet.fifo");
+  pages = await subscribeTo("pages.fifo");
   await seed(stack.sandbox, healthyFleet());
   await stack.startWorker("fleet-status");
   watcher = await stack.startWatcher();
@@ -74,6 +79,17 @@ test("an observing stack journals a fault, and publishes it once SNS is back", a
   const [entry] = await readEntries(stack.store, b0);
   await expect.poll(() => eventsIn(QueueUrl)).toMatchObject([{ id: entry.id, source: CLUSTER, data: entry }]);
   expect(new CloudEvent((await eventsIn(QueueUrl))[0]).validate()).toBe(true);
+});
+
+test("the watcher opens an incident, and keeps it for Slack until the secret with its URL is there", async () => {
+  const data = { severity: "warning", hub: CLUSTER, link: expect.stringContaining("https://page.example/#incident=") };
+  await expect.poll(() => eventsIn(pages)).toMatchObject([{ type: "kube-rollcall.incident.opened", data }]);
+  await expect.poll(() => watcher.output).toMatch(/will be sent again: Cannot read secret \S+:slack/);
+  const slack = await startReceiver("slack");
+  const secret = new CreateSecretCommand({ Name: "slack", SecretString: `${slack.setting.replace("slack=", "")}\n` });
+  await new SecretsManagerClient(stack.moto.config).send(secret);
+  await expect.poll(() => slack.taken).toMatchObject([{ text: expect.stringMatching(/^Warning: Cluster c0 /) }]);
+  expect(watcher.output).not.toContain("hushhush");
 });
 
 test("the alarm and the dashboard show metrics that the watcher really publishes", async () => {

@@ -19,6 +19,8 @@ const FORMATS: ReadonlyMap<string, Format> = new Map(
 );
 const CLOUDEVENTS = "cloudevents";
 const KINDS = [...FORMATS.keys(), CLOUDEVENTS];
+/** A URL may hold a comma, so one counts only before the next kind. */
+const SEPARATOR = new RegExp(`,?\\s+|,(?=(?:${KINDS.join("|")})=)`);
 /** These are about the message itself. Any other refusal, such as that of a revoked URL, can be mended. */
 const HOPELESS = [400, 413, 422];
 
@@ -41,9 +43,9 @@ export interface OpenSink extends AlertSink {
   ask(notices: Notices, signal: AbortSignal): Promise<string>;
 }
 
-/** Each text is one `KIND=URL`, or several with white space between. */
+/** Each text is one `KIND=URL`, or several with white space or commas between. */
 export function parseDestinations(texts: readonly string[]): Destination[] {
-  const settings = [...new Set(texts.flatMap((text) => text.split(/\s+/)).filter(Boolean))];
+  const settings = [...new Set(texts.flatMap((text) => text.split(SEPARATOR)).filter(Boolean))];
   const counts = new Map<string, number>();
   return settings.map((setting) => {
     // Only a short word is quoted, since anything else may be part of a URL.

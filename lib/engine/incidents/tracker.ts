@@ -22,7 +22,7 @@ import { Sight, type SightOptions } from "./sight.ts";
 import { badSilence, silenceEnd } from "./silence.ts";
 import { errorOf, leadOf } from "./wording.ts";
 
-export interface IncidentSettings extends Partial<Holds> {
+export interface IncidentSettings extends Partial<Record<keyof Holds, number | undefined>> {
   readonly sinks?: readonly AlertSink[];
 }
 

@@ -53,6 +53,9 @@ test.each([
   [{ subnets: "subnet-1" }, /subnets and securityGroups go together/],
   [{ concurrency: "1" }, /concurrency/],
   [{ pullSecrets: "maybe" }, /pullSecrets: expected true or false/],
+  [{ alert: "slak=https://hooks.example/x" }, /alert: Unknown kind of sink "slak"/],
+  [{ alert: "slack=my-secret" }, /alert: The sink slack needs a URL/],
+  [{ link: "page" }, /link: The link must be a URL/],
   [{ cluster: "*" }, /cluster: expected a name/],
 ])("the parameters %j are refused", (given, message) => {
   expect(() => stackWith(given)).toThrow(message);
@@ -75,4 +78,14 @@ test("roles for reading have no other verb and no Secret, and no role has a wild
       expect(resources, path).not.toContain("secrets");
     }
   }
+});
+
+test("only the watcher may read the secrets and publish to the topic that alerts go through", () => {
+  const [secret, topic] = [
+    "arn:aws:secretsmanager:us-east-1:123456789012:secret:slack-AbCdEf",
+    "arn:aws:sns:us-east-1:123456789012:pages",
+  ];
+  const stack = stackWith({ alert: `slack=${secret},cloudevents=${topic}` });
+  const holdersOf = (arn: string) => Object.keys(stack).filter((id) => JSON.stringify(stack[id]).includes(arn));
+  expect([holdersOf(secret), holdersOf(topic)]).toEqual([["WatcherRole"], ["WatcherRole"]]);
 });
