@@ -28,7 +28,7 @@ export async function inMode<T>(
       const kubeconfig = await controllerKubeconfig(sandbox, "rollcall");
       const running = spawnCli(["run", "--write", ONLY, "-n", namespace], { kubeconfig });
       started.push(running);
-      await running.logged(/GitRepo \S+ is /, 600_000);
+      await running.logged(/watching \d+ targets for bundle/, 600_000);
       if (mode === "takeover") await running.logged(/cluster-group holds its fields/);
       return running;
     });

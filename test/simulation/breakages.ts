@@ -67,8 +67,12 @@ export const BREAKAGES: Record<string, Breakage> = {
     "const list = conditionsIn(after);",
     "const list = [];",
   ),
-  "write without a change": edit("engine/pass/writer.ts", "changedNames(object, update).length > 0", "true"),
-  "write while observing": edit("engine/pass/writer.ts", "({ part }) => !selection.write.has(part)", "() => false"),
+  "write without a change": edit(
+    "engine/pass/writer.ts",
+    "(): boolean => changedNames(object, update).length > 0",
+    "() => true",
+  ),
+  "write while observing": edit("engine/pass/writer.ts", "if (!selection.write.has(update.part))", "if (false)"),
   "take a failed list for an empty one": edit(
     "engine/read/reader.ts",
     'optional && failedWith(error, "NotInstalled")',

@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { describe, refOf } from "../../core/objects.ts";
 import { counted } from "../../core/words.ts";
 import type { Disagreement, MarkedDifference } from "../../views/diff/differences.ts";
@@ -8,6 +8,7 @@ import { formatOption, printJson, printLines, style } from "../print/output.ts";
 import { askHubs, hubLine, type InspectFlags, withInspectFlags } from "../wiring/inspect.ts";
 
 interface DiffFlags extends InspectFlags {
+  readonly quirks?: boolean;
   readonly ignoreQuirks?: boolean;
   readonly output: "text" | "wide" | "json";
 }
@@ -25,15 +26,21 @@ export function diffCommand(): Command {
     .summary("compare the stored status with the true one")
     .description("Compare stored and true status, field by field, and exit 1 if they differ. Changes nothing.")
     .argument("[KIND[/NAME]]", "one kind or one object (default: all)")
-    .option("--ignore-quirks", "leave out what known quirks of the stock controller explain")
+    .option("--quirks", "also count what is only the stock controller's wording, such as a cleared resourceKey")
+    .addOption(
+      new Option(
+        "--ignore-quirks",
+        "also leave out status that the stock controller is known to refresh late",
+      ).conflicts("quirks"),
+    )
     .addOption(formatOption("wide"))
-    .addHelpText("after", examples("rollcall diff -A", "rollcall diff -f dump.yaml --ignore-quirks -o json"))
+    .addHelpText("after", examples("rollcall diff -A", "rollcall diff -f dump.yaml --quirks -o json"))
     .action(diff);
   return withInspectFlags(command);
 }
 
 async function diff(target: string | undefined, flags: DiffFlags): Promise<void> {
-  const { findDisagreements } = await import("../../views/diff/differences.ts");
+  const { findDisagreements, isStale } = await import("../../views/diff/differences.ts");
   const { findTruth } = await import("../../views/truth/truth.ts");
   const [hubs, summary] = await askHubs(flags, target, async (question, given) => {
     // What is only judged has no status of Rollcall's to compare with.
@@ -43,7 +50,9 @@ async function diff(target: string | undefined, flags: DiffFlags): Promise<void>
       .map((item) => ({
         ...item,
         hub: question.hub,
-        differences: item.differences.filter(({ quirk }) => !(flags.ignoreQuirks && quirk)),
+        differences: item.differences.filter(
+          (difference) => flags.quirks || (flags.ignoreQuirks ? !difference.quirk : isStale(difference)),
+        ),
       }))
       .filter(({ differences }) => differences.length > 0);
     const gaps = subjects.flatMap(({ stored, problem }) =>
