@@ -164,10 +164,11 @@ test("diff exits 0 when all is true, 1 when not, and 2 when it cannot tell", asy
     code: 1,
     stdout: expect.stringContaining("Bundle fleet-default/web\n  status.summary.ready\n    stored: 8\n    true:   5\n"),
   });
-  expect(await diff("Bundle/web", { resourceKey: null })).toMatchObject({
+  expect(await diff("Bundle/web", { resourceKey: null }, "--quirks")).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("[known quirk: resource-key-cleared]"),
   });
+  expect((await diff("Bundle/web", { resourceKey: null })).code).toBe(0);
   expect((await diff("Bundle/web", { resourceKey: null }, "--ignore-quirks")).code).toBe(0);
   expect((await diff("BundleDeployment/web", { ready: "yes" })).code).toBe(2);
 });
