@@ -1,19 +1,9 @@
 import { Command, Option } from "commander";
 import { age, examples } from "../flags/options.ts";
+import type { StatusFlags } from "../flags/status.ts";
 import { formatOption } from "../print/output.ts";
-import { type InspectFlags, withInspectFlags } from "../wiring/inspect.ts";
+import { withInspectFlags } from "../wiring/inspect.ts";
 import { allKindsOption, kindsOption, rulesOption } from "../wiring/services.ts";
-
-export interface StatusFlags extends InspectFlags {
-  readonly cluster?: string;
-  readonly selector?: string;
-  /** Milliseconds back from the time of judging. */
-  readonly since?: number;
-  readonly by: "object" | "cause";
-  readonly watch?: boolean;
-  readonly exitCode?: boolean;
-  readonly output: "text" | "wide" | "csv" | "json";
-}
 
 export function statusCommand(): Command {
   const command = new Command("status")

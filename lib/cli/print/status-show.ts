@@ -14,7 +14,7 @@ import { recent, selected } from "../../views/status/narrow.ts";
 import { type Survey, survey } from "../../views/status/survey.ts";
 import { FollowedCopy } from "../../views/truth/followed-copy.ts";
 import { keepLooking, nextChangeOf } from "../../views/truth/looks.ts";
-import type { StatusFlags } from "../commands/status.ts";
+import type { StatusFlags } from "../flags/status.ts";
 import { hubLine, inspect, type Summary, withHub } from "../wiring/inspect.ts";
 import { say } from "./log.ts";
 import { printJson, printLines, style } from "./output.ts";
