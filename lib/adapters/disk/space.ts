@@ -61,7 +61,8 @@ export class Space {
 
   /** Call it inside each transaction that writes. An urgent one may use the reserve's room. */
   async limitGrowth(connection: Connection, isUrgent: boolean): Promise<void> {
-    if (!this.#isTight) return;
+    // A process that began on a full disk has yet to make its reserve.
+    if (!this.#isTight) return void this.holdReserve();
     const [{ total, unused }, free] = [await pagesOf(connection), this.#freePages()];
     if (free + unused >= (this.#roomAtFailure ?? 0) + RELIEF_PAGES) this.#roomAtFailure = undefined;
     this.#isTight = this.isFull || !this.holdReserve();
