@@ -8,7 +8,6 @@ import type { Kind, KubeObject } from "./objects.ts";
 import type { Ownership } from "./ownership.ts";
 import type { Plan } from "./plan.ts";
 import type { ObjectReader, Reader } from "./reader.ts";
-import type { Releasing } from "./release.ts";
 import type { Seen } from "./schema.ts";
 import type { Selector } from "./selector.ts";
 import type { Upstream } from "./upstream.ts";
@@ -24,7 +23,6 @@ export interface System {
   readonly upstream?: Upstream;
   /** Of a system that keeps a permanent record of the versions that its objects have run. */
   readonly archive?: VersionArchive;
-  readonly releasing?: Releasing;
   /** Of the one system that only judges, and takes on whichever kinds it is told. */
   readonly further?: Further;
   /** Why parts cannot work on this cluster although their kinds exist, by part name. */

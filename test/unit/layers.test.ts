@@ -15,7 +15,7 @@ const LAYERS = [
   ["cli", "index.ts"],
 ];
 /** What wires or exports a single system, and the one adapter that serves one. */
-const MAY_NAME_A_SYSTEM = /^(systems\/index\.ts|index\.ts|sandbox\/demo\/|adapters\/registry\/)/;
+const MAY_NAME_A_SYSTEM = /^(systems\/(index|commands)\.ts|index\.ts|sandbox\/demo\/|adapters\/registry\/)/;
 /** The packages that do no I/O, and that rules and the engine may therefore use. */
 const PURE =
   /^(zod|semver|didyoumean2|lru-cache|p-limit|parse-duration|pretty-ms|node:(util|zlib|crypto|events|timers))\b/;

@@ -1,5 +1,5 @@
 import { PublishCommand, SNSClient } from "@aws-sdk/client-sns";
-import { digestOf } from "../../engine/digest.ts";
+import { digestOf } from "../../core/digest.ts";
 import type { Channel } from "../notify/event.ts";
 import { clientConfig } from "./client-config.ts";
 import { awsError } from "./errors.ts";

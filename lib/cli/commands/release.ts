@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { describe } from "../../core/objects.ts";
-import type { ReleaseResult } from "../../core/release.ts";
 import { someOf } from "../../core/words.ts";
+import type { ReleaseResult } from "../../systems/commands.ts";
 import { examples, withClusterFlags } from "../flags/options.ts";
 import { printable, say } from "../print/log.ts";
 import { formatOption } from "../print/output.ts";

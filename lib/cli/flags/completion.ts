@@ -42,10 +42,10 @@ function offerValues(root: RootCommand, systems: readonly System[], contexts: ()
 
 async function complete(program: Command, root: RootCommand, words: string[]): Promise<void> {
   if (wantsPath(program, words)) return console.log(`:${ShellCompDirective.ShellCompDirectiveDefault}`);
-  const { createSystems } = await import("../../systems/index.ts");
+  const { loadSystems } = await import("../wiring/services.ts");
   const { contextNames } = await import("../../adapters/kube/kubeconfig.ts");
   const kubeconfig = words.find((_, index) => words[index - 1] === "--kubeconfig");
-  offerValues(root, createSystems(), () => {
+  offerValues(root, await loadSystems({}), () => {
     try {
       return contextNames({ kubeconfig });
     } catch {

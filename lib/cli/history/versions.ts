@@ -2,7 +2,7 @@
 import type { VersionArchive, VersionHistory } from "../../core/archive.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Name } from "../../core/objects.ts";
-import type { ObjectReader } from "../../core/system.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { createReader } from "../../engine/read/reader.ts";
 import { type Scope, subjectOf } from "../../views/history/changes.ts";
 import {

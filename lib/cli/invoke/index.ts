@@ -19,10 +19,9 @@ import type { Clock, Outgoing, Reporter } from "../../engine/ports.ts";
 import { select, selectedParts } from "../../engine/selection.ts";
 import type { SqsHandler } from "../../lambda/sqs-handler.ts";
 import { readDocument } from "../../offline/files/document.ts";
-import { createSystems } from "../../systems/index.ts";
 import { logReport, printable, say } from "../print/log.ts";
 import { jsonText } from "../print/output.ts";
-import { loadServices } from "../wiring/services.ts";
+import { loadServices, loadSystems } from "../wiring/services.ts";
 import { readEvents } from "./events.ts";
 import { planText } from "./plan-text.ts";
 import { type InvokeFlags, openInvokeStore, openSource, type Source } from "./world.ts";
@@ -42,7 +41,7 @@ function clockOf({ now }: InvokeFlags): Clock {
 }
 
 export async function invoke(name: string, object: string | undefined, given: InvokeFlags): Promise<void> {
-  const systems = createSystems();
+  const systems = await loadSystems({});
   const names = [...systems.map((system) => system.name), "watcher"];
   if (!names.includes(name)) throw unknownWord("function", name, names);
   const flags = given.sample ? withSample(name, object, given) : given;

@@ -7,12 +7,12 @@ import { UserError } from "../../core/errors.ts";
 import { isKind, type Kind, type KubeObject } from "../../core/objects.ts";
 import type { Cluster } from "../../engine/ports.ts";
 import { readDump } from "../../offline/files/dump.ts";
-import { createSystems } from "../../systems/index.ts";
 import { readOnly } from "../../views/truth/question.ts";
 import type { ClusterFlags, PartFlags, StoreFlags } from "../flags/options.ts";
 import { say } from "../print/log.ts";
 import { connect } from "../wiring/connect.ts";
 import type { ServiceFlags } from "../wiring/services.ts";
+import { loadSystems } from "../wiring/services.ts";
 import { type OpenStore, openStore, openStoreOrEmpty } from "../wiring/store.ts";
 
 export interface InvokeFlags extends ClusterFlags, StoreFlags, PartFlags, ServiceFlags {
@@ -33,7 +33,7 @@ export async function openSource(flags: InvokeFlags, { watchable = false } = {})
     const { cluster, connection } = await connect(flags);
     return { cluster, namespaceOf: () => flags.namespace ?? connection.namespace };
   }
-  const { objects, warnings, complete } = await readDump(flags.filename, { systems: createSystems() });
+  const { objects, warnings, complete } = await readDump(flags.filename, { systems: await loadSystems({}) });
   if (!complete) process.exitCode = 2;
   for (const warning of warnings) say("warn", warning);
   return {

@@ -1,7 +1,7 @@
 // What `snapshot`, `release` and `approve` share: reaching the cluster, and telling of a snapshot.
 import { describe, type Ref } from "../../core/objects.ts";
-import type { Procedure, Releasing, ResourceChange, SnapshotResult, Subject } from "../../core/release.ts";
 import { counted } from "../../core/words.ts";
+import type { Procedure, Releasing, ResourceChange, SnapshotResult, Subject } from "../../systems/commands.ts";
 import type { ClusterFlags } from "../flags/options.ts";
 import { say } from "../print/log.ts";
 import { printJson, printLines, style } from "../print/output.ts";
@@ -23,11 +23,10 @@ export async function runStep<Name extends keyof Releasing>(
   details: Omit<RequestOf<Name>, keyof Subject>,
   linesOf: (result: ResultOf<Name>) => Iterable<string>,
 ): Promise<void> {
-  const { createSystems } = await import("../../systems/index.ts");
   const { systemClock } = await import("../../engine/clock.ts");
   const { discoverCatalog } = await import("../../views/release/catalog.ts");
   const { findProcedure, perform } = await import("../../views/release/perform.ts");
-  const { procedure, ...subject } = findProcedure(createSystems(), name, argument);
+  const { procedure, ...subject } = findProcedure(name, argument);
   const { cluster, connection } = await connect(flags);
   const namespace = subject.kind.namespaced ? flags.namespace || connection.namespace : undefined;
   const { dryRun = false } = flags;

@@ -1,10 +1,10 @@
 // A verdict's causes as the journal holds them: one flat list, each with a key that is equal wherever that cause occurs.
 import { LRUCache } from "lru-cache";
 import { causeKey, lastName, masked } from "../../core/causes.ts";
+import { digestOf } from "../../core/digest.ts";
 import { worstFirst } from "../../core/health.ts";
 import { groupBy, sortBy, upsert } from "../../core/values.ts";
 import type { Cause, Delivery, Standing, Verdict } from "../../core/verdict.ts";
-import { digestOf } from "../digest.ts";
 
 export interface FlatCause extends Pick<Standing, "health" | "state" | "symptom" | "deliberate"> {
   readonly key: string;

@@ -1,8 +1,9 @@
 // What a verdict adds to an object's journal. Pure.
+
+import { digestOf } from "../../core/digest.ts";
 import { HEALTHS } from "../../core/health.ts";
 import { type Counts, countKey, plainVerdict, type Verdict } from "../../core/verdict.ts";
 import { cutText } from "../../core/words.ts";
-import { digestOf } from "../digest.ts";
 import { factsAfter, type Traits, timelessFacts } from "../incidents/facts.ts";
 import { causeLine, causesOf } from "./causes.ts";
 import {

@@ -1,7 +1,7 @@
 // What each sink has yet to get. There is a cursor for each sink and object, which exists only while it is behind. One
 // cursor over all objects would skip the entry of a slow writer, and would stop at the first event that is refused.
 import * as z from "zod";
-import { digestOf } from "../digest.ts";
+import { digestOf } from "../../core/digest.ts";
 import type { Key, Store } from "../ports.ts";
 import { cleanEntry, isNews, type JournalEntry, type Subject, subjectKey } from "./entry.ts";
 import { CURSORS, filedSchema, keyIn, MARKS, partitionOf, subjectSchema } from "./layout.ts";

@@ -1,8 +1,9 @@
 // What a target's state remembers of each object that it writes, so that another writer's change can be told.
+
+import { digestOf } from "../../core/digest.ts";
 import { type KubeObject, keyOf, refOf } from "../../core/objects.ts";
 import type { Update } from "../../core/plan.ts";
 import { upsert } from "../../core/values.ts";
-import { digestOf } from "../digest.ts";
 import type { LastWrite, TargetState } from "../state/state.ts";
 import { ourStamp } from "./managers.ts";
 import { ownedValues } from "./owned.ts";

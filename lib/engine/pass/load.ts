@@ -1,7 +1,7 @@
 // Step 1 of a pass: what the last pass has left, as far as this one may trust it.
 import { groupKindOf, isNewer, targetKey } from "../../core/objects.ts";
 import type { Checkpoint } from "../../core/plan.ts";
-import type { Change } from "../../core/system.ts";
+import type { Change } from "../../core/reader.ts";
 import { newerVersions, type Versions } from "../message.ts";
 import { type LoadedState, loadState, statePartition, type TargetState } from "../state/state.ts";
 import type { Context, Received, Work } from "./context.ts";

@@ -1,8 +1,9 @@
 // Step 2 of a pass: read the target, gather and decide. It changes nothing.
-import type { KubeObject, Name } from "../../core/objects.ts";
+import { groupKindOf, type KubeObject, type Name } from "../../core/objects.ts";
 import type { Plan } from "../../core/plan.ts";
+import type { Reader } from "../../core/reader.ts";
 import { parseObject } from "../../core/schema.ts";
-import type { Reader, Reconciler } from "../../core/system.ts";
+import type { Reconciler } from "../../core/system.ts";
 import type { Clock, Cluster, Store } from "../ports.ts";
 import { PassReads } from "../read/pass-reads.ts";
 import { createReader } from "../read/reader.ts";
@@ -25,6 +26,7 @@ export async function plan(context: Context, work: Work, loaded: Loaded, startTi
   const { cluster, cache, store, clock } = context;
   const { kind, reconciler } = work.declaration;
   const { checkpoint, changed, listed } = loaded;
+  prefetch(context, work, loaded, startTick);
   const found = await cluster.get(kind, work.target).then(
     (object) => ({ object, error: undefined }),
     (error: unknown) => ({ object: undefined, error }),
@@ -37,6 +39,17 @@ export async function plan(context: Context, work: Work, loaded: Loaded, startTi
     (plan) => ({ ...planned, plan }),
     (error: unknown) => ({ ...planned, error }),
   );
+}
+
+/** A ledger will ask for its one changed child, so that is requested along with the target and not after it. */
+function prefetch({ cache }: Context, { declaration }: Work, { checkpoint, changed }: Loaded, since: number): void {
+  for (const { kind, reduce } of (checkpoint && declaration.children) ?? []) {
+    const [child, other] = reduce ? changed.filter((change) => groupKindOf(change) === groupKindOf(kind)) : [];
+    if (!child || other) continue;
+    const { namespace, name, resourceVersion } = child;
+    // The ledger is given the same failure.
+    cache.read({ kind, namespace, name }, { since, version: resourceVersion }).catch(() => undefined);
+  }
 }
 
 export interface Sources {

@@ -1,6 +1,6 @@
 import { type KubeObject, type Name, pathOf } from "../../core/objects.ts";
+import type { Indexer, Query } from "../../core/reader.ts";
 import { matches, type Selector } from "../../core/selector.ts";
-import type { Indexer, Query } from "../../core/system.ts";
 import { upsert } from "../../core/values.ts";
 
 /** The place of one name. It stays the same while the object changes, so most writes touch no index. */

@@ -1,6 +1,6 @@
 // What one pass reads. This file only says how new each answer must be; the cache decides whether it has one.
 import { groupKindOf, isNewer, type Kind, type KubeObject, type Name, newerVersion } from "../../core/objects.ts";
-import type { Change, ReadOptions } from "../../core/system.ts";
+import type { Change, ReadOptions } from "../../core/reader.ts";
 import type { Versions } from "../message.ts";
 import type { Cluster, ListOptions } from "../ports.ts";
 import type { Answer, ReadCache, Request } from "./cache.ts";

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Kind } from "../../core/objects.ts";
+import type { ObjectReader, Query, ReadOptions } from "../../core/reader.ts";
 import { parseObject, type Seen } from "../../core/schema.ts";
-import type { ObjectReader, Query, ReadOptions } from "../../core/system.ts";
 import { type Cluster, failedWith } from "../ports.ts";
 
 type Lister = Pick<Cluster, "list">;

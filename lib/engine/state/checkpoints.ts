@@ -1,8 +1,8 @@
 // A checkpoint's pages are named by digest in the target's state, which is saved last and read first. So a torn
 // save, a corrupt page and a stale warm copy all show as a wrong digest, and cost a rebuild.
 import { LRUCache } from "lru-cache";
+import { digestOf } from "../../core/digest.ts";
 import type { Checkpoint } from "../../core/plan.ts";
-import { digestOf } from "../digest.ts";
 import { ItemTooLarge, type Key, type Store } from "../ports.ts";
 import { CACHE_TTL_MS, type TargetState } from "./state.ts";
 

@@ -1,10 +1,10 @@
 // What the engine remembers of one target between passes. All of it is a cache: losing it costs a rebuild.
 
 import * as z from "zod";
+import { digestOf } from "../../core/digest.ts";
 import { isNewer, type Target, targetKey } from "../../core/objects.ts";
 import { compiled } from "../../core/schema.ts";
 import { sameValue } from "../../core/values.ts";
-import { digestOf } from "../digest.ts";
 import type { Key, Store } from "../ports.ts";
 
 export const CACHE_TTL_MS = 30 * 24 * 3_600_000;

@@ -1,7 +1,7 @@
 // FIFO queues cannot delay one message, so wake-up times are items that the watcher sweeps.
 import * as z from "zod";
+import { digestOf } from "../../core/digest.ts";
 import { targetKey } from "../../core/objects.ts";
-import { digestOf } from "../digest.ts";
 import { type Address, encodeMessage, refSchema } from "../message.ts";
 import type { Queue, Range, Store } from "../ports.ts";
 

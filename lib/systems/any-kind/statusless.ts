@@ -4,8 +4,8 @@ import { fieldsOf } from "../../core/conventions/evidence.ts";
 import { CRD } from "../../core/crd.ts";
 import { unlessForbidden } from "../../core/errors.ts";
 import { type Kind, resourceOf } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { listOf, struct, text } from "../../core/schema.ts";
-import type { ObjectReader } from "../../core/system.ts";
 
 const BUILT_IN: Readonly<Record<string, RegExp>> = {
   "": /^(?:ConfigMap|Secret|ServiceAccount|Endpoints|LimitRange|ResourceQuota|PodTemplate|Event)$/,

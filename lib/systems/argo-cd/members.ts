@@ -4,7 +4,7 @@ import * as z from "zod";
 import { cleanVerdict } from "../../core/credentials.ts";
 import { byOwner } from "../../core/links.ts";
 import { groupKindOf, type KubeObject } from "../../core/objects.ts";
-import type { Reader } from "../../core/system.ts";
+import type { Reader } from "../../core/reader.ts";
 import { sortBy } from "../../core/values.ts";
 import type { Delivery } from "../../core/verdict.ts";
 import type { Member } from "./application-set.ts";

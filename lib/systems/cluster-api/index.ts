@@ -3,8 +3,9 @@ import { isInView, judge, type Viewpoint } from "../../core/judge.ts";
 import { type Product, unread } from "../../core/judged.ts";
 import { byLabel, type Child } from "../../core/links.ts";
 import { type Kind, pathOf } from "../../core/objects.ts";
+import type { Reader } from "../../core/reader.ts";
 import type { Ruling } from "../../core/rules.ts";
-import { type Declaration, declareKind, type Reader } from "../../core/system.ts";
+import { type Declaration, declareKind } from "../../core/system.ts";
 import { type Family, familyVerdict, labelOf } from "./family.ts";
 import {
   type CapiObject,

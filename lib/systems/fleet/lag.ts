@@ -1,8 +1,8 @@
 // Fleet refreshes a Cluster when a deployment's spec, applied version or readiness changes, and when the agent checks
 // in. Any other change, such as drift, leaves the Cluster and its groups as they were until then.
 import type { Fields, KubeObject } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { parseObject } from "../../core/schema.ts";
-import type { ObjectReader } from "../../core/system.ts";
 import type { Comparison } from "../../core/upstream.ts";
 import { sameValue } from "../../core/values.ts";
 import { storedDeployments } from "./all-deployments.ts";

@@ -2,8 +2,9 @@
 import * as z from "zod";
 import { CRD } from "../../core/crd.ts";
 import { type Fields, type KubeObject, resourceOf } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { listOf, parseObject } from "../../core/schema.ts";
-import type { ObjectReader, Read } from "../../core/system.ts";
+import type { Read } from "../../core/system.ts";
 import type { Comparison } from "../../core/upstream.ts";
 import { sameValue } from "../../core/values.ts";
 import { storedDeployments } from "./all-deployments.ts";

@@ -1,7 +1,7 @@
 // What several parents, or a reconciler and its judge, would each work out alike is worked out once.
 
 import type { Kind, KubeObject, ObjectMeta } from "../../core/objects.ts";
-import type { Reader } from "../../core/system.ts";
+import type { Reader } from "../../core/reader.ts";
 import { upsert } from "../../core/values.ts";
 import { unparsed } from "./schemas.ts";
 

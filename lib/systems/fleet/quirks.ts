@@ -2,8 +2,8 @@
 // imitating that quirk gives the very value that is stored.
 
 import { type KubeObject, keyOf } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { findCondition, parseObject } from "../../core/schema.ts";
-import type { ObjectReader } from "../../core/system.ts";
 import type { Imitation } from "../../core/upstream.ts";
 import { groupBy, sameValue, sortBy } from "../../core/values.ts";
 import { storedDeployments } from "./all-deployments.ts";

@@ -2,8 +2,8 @@
 import { unlessForbidden } from "../../core/errors.ts";
 import { type Kind, pathOf, resourceOf } from "../../core/objects.ts";
 import type { Checkpoint } from "../../core/plan.ts";
+import type { Reader } from "../../core/reader.ts";
 import { matches } from "../../core/selector.ts";
-import type { Reader } from "../../core/system.ts";
 import { digestOf } from "./digest.ts";
 import { CLUSTER, CLUSTER_GROUP, MAPPING, NAMESPACE } from "./kinds.ts";
 import { oncePerReader } from "./once.ts";

@@ -3,9 +3,10 @@ import { judge, type Viewpoint } from "../../core/judge.ts";
 import { type Product, unread } from "../../core/judged.ts";
 import { byReference, type Child } from "../../core/links.ts";
 import type { Kind } from "../../core/objects.ts";
+import type { Reader } from "../../core/reader.ts";
 import type { Ruling } from "../../core/rules.ts";
 import { compiled } from "../../core/schema.ts";
-import { declareKind, type Reader } from "../../core/system.ts";
+import { declareKind } from "../../core/system.ts";
 import {
   dependenciesOf,
   type FluxObject,

@@ -3,8 +3,9 @@ import { InvalidObject, messageOf } from "../../core/errors.ts";
 import { readChildren } from "../../core/links.ts";
 import type { KubeObject } from "../../core/objects.ts";
 import type { Plan, Step, Stock, Update } from "../../core/plan.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { parseObject, type Seen } from "../../core/schema.ts";
-import { type ObjectReader, type ReconcilerRules, reconciler } from "../../core/system.ts";
+import { type ReconcilerRules, reconciler } from "../../core/system.ts";
 import { omitEmpty, timestamp } from "../../core/values.ts";
 import { archiveSteps, collectionOf, historiesIn, identityOf } from "./archive.ts";
 import {

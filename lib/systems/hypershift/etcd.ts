@@ -2,8 +2,9 @@
 import * as z from "zod";
 import { conditionCause } from "../../core/objections.ts";
 import type { Kind } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { type Condition, count, findCondition, optional, struct } from "../../core/schema.ts";
-import type { ObjectReader, Read } from "../../core/system.ts";
+import type { Read } from "../../core/system.ts";
 import type { Cause } from "../../core/verdict.ts";
 import type { Component } from "./kinds.ts";
 

@@ -1,7 +1,7 @@
 // What `history` shows of a HostedCluster: its archive, what it holds now, and its NodePools.
 import type { VersionArchive } from "../../core/archive.ts";
 import { type Name, pathOf } from "../../core/objects.ts";
-import type { ObjectReader } from "../../core/system.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { sortBy } from "../../core/values.ts";
 import { archiveSteps, type ClusterHistory, collectionOf, DIRECTORY, historiesIn, idOf } from "./archive.ts";
 import {

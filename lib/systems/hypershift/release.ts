@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { messageOf } from "../../core/errors.ts";
 import type { Name } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { textMap } from "../../core/schema.ts";
-import type { ObjectReader } from "../../core/system.ts";
 import { type ControlPlane, type HistoryEntry, imageOf, isStorable, type Release, SECRET } from "./kinds.ts";
 
 export const PULL_SECRET = "pull-secret";

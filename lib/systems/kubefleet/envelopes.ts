@@ -2,8 +2,9 @@
 
 import type { KubeObject } from "../../core/objects.ts";
 import type { Plan } from "../../core/plan.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { metadataOnly } from "../../core/schema.ts";
-import { declareKind, type ObjectReader, type Part, reconciler } from "../../core/system.ts";
+import { declareKind, type Part, reconciler } from "../../core/system.ts";
 import { compareText } from "../../core/values.ts";
 import { KEY, WORK } from "./kinds.ts";
 import { REPAIR_OWNERSHIP } from "./owned.ts";

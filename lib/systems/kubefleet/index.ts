@@ -8,7 +8,6 @@ import { gatherPlacement } from "./placement/gather.ts";
 import { placementJudge } from "./placement/judge.ts";
 import { placementChildren } from "./placement/links.ts";
 import { PART as PLACEMENT_STATUS } from "./placement/mirror.ts";
-import { releasing } from "./release/index.ts";
 import { decideRun } from "./run/decide.ts";
 import { PART as UPDATE_RUN } from "./run/draft.ts";
 import { gatherRun } from "./run/gather.ts";
@@ -50,7 +49,6 @@ const placements = SCOPES.map((scope) =>
 export const updateRun: System = {
   name: "update-run",
   kinds: runs,
-  releasing,
   upstream: { freeMessages: true },
   parts: [
     {

@@ -1,6 +1,6 @@
 // A team that may read only its namespace can still follow its runs and placements, though not every check is made.
 import { type Kind, resourceOf } from "../../core/objects.ts";
-import type { ObjectReader } from "../../core/system.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 
 export interface Noting {
   readonly reader: ObjectReader;

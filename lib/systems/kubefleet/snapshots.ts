@@ -3,8 +3,8 @@
 import * as z from "zod";
 import { byLabel, type LabelLink } from "../../core/links.ts";
 import { apiVersionOf, groupOf, type Kind, type OwnerReference } from "../../core/objects.ts";
+import type { ObjectReader, Query } from "../../core/reader.ts";
 import { listOf, metadata, metadataOnly, type Seen, struct, text } from "../../core/schema.ts";
-import type { ObjectReader, Query } from "../../core/system.ts";
 import { KEY, type Scope } from "./kinds.ts";
 import { type Named, type PolicySnapshot, policySnapshotSchema } from "./schemas.ts";
 

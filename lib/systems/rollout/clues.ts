@@ -3,8 +3,9 @@
 import * as z from "zod";
 import { InvalidObject } from "../../core/errors.ts";
 import type { Kind } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { conditions, findCondition, type Metadata, struct, text } from "../../core/schema.ts";
-import type { ObjectReader, Read } from "../../core/system.ts";
+import type { Read } from "../../core/system.ts";
 
 const NODE: Kind = { group: "", version: "v1", kind: "Node", plural: "nodes", namespaced: false };
 const EVENT: Kind = { group: "", version: "v1", kind: "Event", plural: "events", namespaced: true };

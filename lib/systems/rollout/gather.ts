@@ -1,5 +1,5 @@
+import type { ObjectReader } from "../../core/reader.ts";
 import { type Metadata, metadataOnly } from "../../core/schema.ts";
-import type { ObjectReader } from "../../core/system.ts";
 import { type Children, gatherChildren, type Owner } from "./children.ts";
 import {
   type ControllerRevision,

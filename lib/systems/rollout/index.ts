@@ -2,7 +2,6 @@ import * as z from "zod";
 import type { Child } from "../../core/links.ts";
 import type { Kind, KubeObject } from "../../core/objects.ts";
 import { type Condition, findCondition, listOf, struct } from "../../core/schema.ts";
-import type { Settling } from "../../core/settling.ts";
 import { type Declaration, declareKind, type ReconcilerRules, reconciler, type System } from "../../core/system.ts";
 import { timestamp } from "../../core/values.ts";
 import { CLUE_READS } from "./clues.ts";
@@ -11,7 +10,7 @@ import { kueueJudge, workloadJudge } from "./judges.ts";
 import { CONDITION, DAEMON_SET, DEPLOYMENT, isGated, KUEUE, STATEFUL_SET, type Workload, workload } from "./kinds.ts";
 import { DAEMON_SET_CHILDREN, DEPLOYMENT_CHILDREN, MANAGER, WORKLOAD_CHILDREN } from "./links.ts";
 import { OWNERSHIP } from "./owned.ts";
-import { rolloutVerdict } from "./verdict.ts";
+import { type GateAnswer, rolloutVerdict } from "./verdict.ts";
 
 const PART = "rollout-gate";
 
@@ -21,7 +20,7 @@ function hasCondition({ status }: KubeObject): boolean {
   return conditionTypes.safeParse(status).data?.conditions.some(({ type }) => type === CONDITION) ?? false;
 }
 
-function conditionFor(target: Workload, { settled, reason, message }: Settling, nowMs: number): Condition {
+function conditionFor(target: Workload, { settled, reason, message }: GateAnswer, nowMs: number): Condition {
   const status = settled ? "True" : "False";
   const stored = findCondition(target.status.conditions, CONDITION);
   const lastTransitionTime = (stored?.status === status && stored.lastTransitionTime) || timestamp(nowMs);

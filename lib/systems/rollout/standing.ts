@@ -5,7 +5,7 @@ import { type Condition, findCondition } from "../../core/schema.ts";
 import { type Cause, DELETING, tally, type Verdict } from "../../core/verdict.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import type { SeenRollout } from "./gather.ts";
-import { settlingAt } from "./verdict.ts";
+import { answerAt } from "./verdict.ts";
 
 export function unavailability(list: readonly Condition[]): Cause[] {
   const available = findCondition(list, "Available");
@@ -27,7 +27,7 @@ function isTelling({ state, message = "" }: Cause): boolean {
 
 export function workloadVerdict({ rollout, revision, changesAt, ...found }: Diagnosis): Verdict {
   const { workload, pods } = rollout;
-  const { settled, reason, message, final } = settlingAt(revision, rollout);
+  const { settled, reason, message, final } = answerAt(revision, rollout);
   const podCauses = grouped("pod", found.pods);
   const healths = pods.map((_, index) => ({ health: found.pods[index]?.health ?? "ready" }));
   const counts = { ...tally("pods", healths), podsDesired: revision.desired };

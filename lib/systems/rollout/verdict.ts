@@ -1,9 +1,28 @@
 import { findCondition } from "../../core/schema.ts";
-import { DELETING, failed, type Settling, unsettled } from "../../core/settling.ts";
+import { DELETING } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import { kueueOwnerOf, type Rollout } from "./gather.ts";
 import { DEPLOYMENT, type Pod, SERVICE_ANNOTATION } from "./kinds.ts";
 import { currentRevision, type Revision } from "./revision.ts";
+
+/** What the gate writes as its condition. */
+export interface GateAnswer {
+  readonly settled: boolean;
+  /** One stable CamelCase word. */
+  readonly reason: string;
+  /** Free text with counts, and no times. */
+  readonly message: string;
+  /** It has failed, and waiting will not help. */
+  readonly final?: boolean;
+}
+
+function unsettled(reason: string, message: string): GateAnswer {
+  return { settled: false, reason, message };
+}
+
+function failed(reason: string, message: string): GateAnswer {
+  return { ...unsettled(reason, message), final: true };
+}
 
 /** The operator stamps the Kueue object's generation on the pod template. */
 const KUEUE_STAMP = "kueueoperator.kueue.openshift.io/cluster";
@@ -16,10 +35,10 @@ function isServing(pod: Pod): boolean {
   return !isTerminating(pod) && findCondition(pod.status.conditions, "Ready")?.status === "True";
 }
 
-function checkKueue({ workload, kueue }: Rollout): Settling | undefined {
+function checkKueue({ workload, kueue }: Rollout): GateAnswer | undefined {
   const owner = workload.kind === DEPLOYMENT.kind ? kueueOwnerOf(workload.metadata) : undefined;
   if (!owner) return undefined;
-  const notApplied = (why: string): Settling => unsettled("ConfigNotApplied", `Kueue ${owner.name} ${why}`);
+  const notApplied = (why: string): GateAnswer => unsettled("ConfigNotApplied", `Kueue ${owner.name} ${why}`);
   if (!kueue) return notApplied("does not exist");
   if (kueue.uid !== owner.uid) return notApplied("has been replaced by another of that name");
   if (kueue.deletionTimestamp) return notApplied("is being deleted");
@@ -28,13 +47,13 @@ function checkKueue({ workload, kueue }: Rollout): Settling | undefined {
   return notApplied(`is at generation ${kueue.generation}, the pod template at ${stamp || "none"}`);
 }
 
-function checkGeneration({ workload: { metadata, status } }: Rollout): Settling | undefined {
+function checkGeneration({ workload: { metadata, status } }: Rollout): GateAnswer | undefined {
   if (status.observedGeneration >= metadata.generation) return undefined;
   const message = `the controller has seen generation ${status.observedGeneration} of ${metadata.generation}`;
   return unsettled("GenerationNotObserved", message);
 }
 
-function checkOldPods({ workload, pods }: Rollout, revision: Revision): Settling | undefined {
+function checkOldPods({ workload, pods }: Rollout, revision: Revision): GateAnswer | undefined {
   const old = pods.filter((pod) => !revision.isCurrent(pod));
   const running = old.filter((pod) => !isTerminating(pod));
   const held = running.filter(revision.isHeld);
@@ -57,7 +76,10 @@ function checkOldPods({ workload, pods }: Rollout, revision: Revision): Settling
 }
 
 /** By now every pod is current. */
-function checkCurrentPods({ workload, pods }: Rollout, { exists, desired, available }: Revision): Settling | undefined {
+function checkCurrentPods(
+  { workload, pods }: Rollout,
+  { exists, desired, available }: Revision,
+): GateAnswer | undefined {
   if (!exists) return unsettled("RevisionPending", "the controller has not made a revision of this template yet");
   const ready = pods.filter(isServing).length;
   if (ready < desired || available < desired) {
@@ -70,7 +92,7 @@ function checkCurrentPods({ workload, pods }: Rollout, { exists, desired, availa
     : undefined;
 }
 
-function checkService({ workload, pods, endpoints }: Rollout): Settling | undefined {
+function checkService({ workload, pods, endpoints }: Rollout): GateAnswer | undefined {
   if (!endpoints) return undefined;
   const good = new Set(pods.filter(isServing).map(({ metadata }) => metadata.uid));
   const stale = endpoints.filter(({ targetRef }) => !good.has(targetRef.uid)).length;
@@ -85,18 +107,18 @@ function checkService({ workload, pods, endpoints }: Rollout): Settling | undefi
 }
 
 /** These kinds' conditions have no observedGeneration, so the message says which generation has settled. */
-function settled({ workload, kueue }: Rollout): Settling {
+function settled({ workload, kueue }: Rollout): GateAnswer {
   const message = `generation ${workload.metadata.generation}${kueue ? `, Kueue generation ${kueue.generation}` : ""}`;
   return { settled: true, reason: "Settled", message };
 }
 
 /** Whether every pod of a workload is current, ready and in service, and no other is left. */
-export function rolloutVerdict(rollout: Rollout): Settling {
-  return settlingAt(currentRevision(rollout), rollout);
+export function rolloutVerdict(rollout: Rollout): GateAnswer {
+  return answerAt(currentRevision(rollout), rollout);
 }
 
-export function settlingAt(revision: Revision, rollout: Rollout): Settling {
-  if (rollout.workload.metadata.deletionTimestamp) return DELETING;
+export function answerAt(revision: Revision, rollout: Rollout): GateAnswer {
+  if (rollout.workload.metadata.deletionTimestamp) return failed(DELETING.state, DELETING.message);
   return (
     checkKueue(rollout) ??
     checkGeneration(rollout) ??

@@ -4,10 +4,10 @@ import * as z from "zod";
 import type { ApiCluster } from "../../adapters/kube/cluster.ts";
 import { UserError } from "../../core/errors.ts";
 import { type Kind, resourceOf } from "../../core/objects.ts";
-import type { Catalog } from "../../core/release.ts";
 import { firstIssue, flag, listOf, struct, text } from "../../core/schema.ts";
 import { upsert } from "../../core/values.ts";
 import { failedWith } from "../../engine/ports.ts";
+import type { Catalog } from "../../systems/commands.ts";
 
 const PARALLEL_REQUESTS = 8;
 

@@ -4,12 +4,18 @@ import { UserError } from "../../core/errors.ts";
 import { parseKindName } from "../../core/names.ts";
 import type { Kind } from "../../core/objects.ts";
 import type { Write } from "../../core/plan.ts";
-import type { Catalog, Decision, Procedure, Releasing, Subject } from "../../core/release.ts";
-import type { System } from "../../core/system.ts";
 import { backoffMs } from "../../engine/clock.ts";
 import { carryOut } from "../../engine/pass/writer.ts";
 import { type Clock, type Cluster, failedWith } from "../../engine/ports.ts";
 import { createReader } from "../../engine/read/reader.ts";
+import {
+  type Catalog,
+  type Decision,
+  type Procedure,
+  type Releasing,
+  releasing,
+  type Subject,
+} from "../../systems/commands.ts";
 
 const MAX_CONFLICTS = 8;
 const FIRST_PAUSE_MS = 50;
@@ -24,16 +30,11 @@ export interface Setting {
 
 /** The procedure of this name for the object that `KIND/NAME` names. */
 export function findProcedure<Name extends keyof Releasing>(
-  systems: readonly System[],
   procedureName: Name,
   argument: string,
 ): { procedure: Releasing[Name]; kind: Kind; name: string } {
-  const procedures = systems.flatMap(({ releasing }) => (releasing ? [releasing[procedureName]] : []));
-  const { kind, name } = parseKindName(
-    argument,
-    procedures.flatMap(({ kinds }) => kinds),
-  );
-  return { procedure: procedures.find(({ kinds }) => kinds.includes(kind)) as Releasing[Name], kind, name };
+  const procedure = releasing[procedureName];
+  return { procedure, ...parseKindName(argument, procedure.kinds) };
 }
 
 export async function perform<Request extends Subject, Result>(

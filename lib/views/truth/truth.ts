@@ -1,7 +1,8 @@
 // The objects that a question is about, each as it is stored and with its true status.
 import { UserError } from "../../core/errors.ts";
 import { type Kind, type KubeObject, resourceOf, sameKind } from "../../core/objects.ts";
-import type { ObjectReader, Reader, System } from "../../core/system.ts";
+import type { ObjectReader, Reader } from "../../core/reader.ts";
+import type { System } from "../../core/system.ts";
 import { createReader } from "../../engine/read/reader.ts";
 import { select } from "../../engine/selection.ts";
 import { askedOf } from "./asked.ts";

@@ -5,7 +5,6 @@ import { createRegistry, registrySettings } from "../../adapters/registry/index.
 import { UserError } from "../../core/errors.ts";
 import { splitKindName } from "../../core/names.ts";
 import { describe, type Kind } from "../../core/objects.ts";
-import { unsettled } from "../../core/settling.ts";
 import type { System } from "../../core/system.ts";
 import { systemClock } from "../../engine/clock.ts";
 import { judgeOf } from "../../engine/verdicts.ts";
@@ -86,7 +85,12 @@ function failureOf({ items, result }: Ending, first: string): NotSettled | undef
   if (result === "ready") return undefined;
   const unready = items.filter(isUnready);
   const worst = unready.find(({ final }) => final) ?? unready[0];
-  if (!worst) return new NotSettled(first, unsettled("NoAnswer", "the first look at it has not finished"), true);
+  if (!worst)
+    return new NotSettled(
+      first,
+      { settled: false, reason: "NoAnswer", message: "the first look at it has not finished" },
+      true,
+    );
   return new NotSettled(describe(worst), waitVerdictOf(worst), result === "timedOut", groupByCause(unready));
 }
 

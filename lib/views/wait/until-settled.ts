@@ -1,6 +1,6 @@
 // Looks at some objects until all are ready at one look, one never will be, or the time is up.
 import { describe } from "../../core/objects.ts";
-import { type Settling, unsettled } from "../../core/settling.ts";
+import type { Verdict } from "../../core/verdict.ts";
 import type { Clock } from "../../engine/ports.ts";
 import { childOf, untilAborted } from "../../engine/signals.ts";
 import type { Assessment } from "../status/assessment.ts";
@@ -8,8 +8,10 @@ import { FollowedCopy } from "../truth/followed-copy.ts";
 import { keepLooking, nextChangeOf } from "../truth/looks.ts";
 import type { Awaited, Look } from "./awaited.ts";
 
-/** Whether an object has really settled, and if not, why. */
-export interface WaitVerdict extends Settling {
+/** The fields of a verdict that `wait` reports, and whether it is ready. */
+export interface WaitVerdict extends Pick<Verdict, "message" | "final"> {
+  readonly settled: boolean;
+  readonly reason: string;
   /** The commit or version that was judged, of an object that reaches downstream clusters. */
   readonly revision?: string;
 }
@@ -90,7 +92,7 @@ export async function untilSettled(waiting: Waiting): Promise<Ending> {
         isLast: ({ result }) => timeoutMs === 0 || result !== "timedOut",
         changesAt: ({ items }) => nextChangeOf(items),
         onFinding,
-        onOutage: ({ message }) => announce(unsettled("Reconnecting", message)),
+        onOutage: ({ message }) => announce({ settled: false, reason: "Reconnecting", message }),
       });
   if (timeoutMs > 0 && timeoutMs < Infinity) void clock.sleep(timeoutMs, over.signal).then(() => over.abort());
   try {

@@ -1,5 +1,5 @@
+import type { ObjectReader } from "../../../core/reader.ts";
 import { metadataOnly } from "../../../core/schema.ts";
-import type { ObjectReader } from "../../../core/system.ts";
 import { MIRROR, type Scope } from "../kinds.ts";
 import { bindingSchema, isExternal, type Named, type Placement } from "../schemas.ts";
 import {

@@ -1,7 +1,7 @@
 // Whether each binding has the newest snapshots of the overrides that select its cluster. KubeFleet's rollout
 // controller counts one that has not as out of date, though all its conditions may be True.
 import { pathOf } from "../../../core/objects.ts";
-import type { ObjectReader } from "../../../core/system.ts";
+import type { ObjectReader } from "../../../core/reader.ts";
 import type { Scope } from "../kinds.ts";
 import type { Member } from "../members.ts";
 import { isForPlacement, overridePicker, readLatestOverrides } from "../run/overrides.ts";

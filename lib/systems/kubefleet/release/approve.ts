@@ -3,7 +3,6 @@ import { UserError } from "../../../core/errors.ts";
 import { APPROVAL, approvalName, choicesAmong } from "../../../core/milestones.ts";
 import { describe, refOf, refTo } from "../../../core/objects.ts";
 import type { Finding } from "../../../core/plan.ts";
-import type { ApprovalRequest, ApprovalResult, Decision, Hub } from "../../../core/release.ts";
 import type { Verdict } from "../../../core/verdict.ts";
 import { stamped } from "../conditions.ts";
 import type { RunEvidence } from "../run/evidence.ts";
@@ -11,6 +10,7 @@ import { gatherEvidence } from "../run/judge.ts";
 import { approvalsOf } from "../run/milestones.ts";
 import { runSchema } from "../run/schema.ts";
 import { runVerdict } from "../run/verdict.ts";
+import type { ApprovalRequest, ApprovalResult, Decision, Hub } from "./procedure.ts";
 import { PART, readSubject, scopeOf } from "./subject.ts";
 
 interface ApprovalInputs {

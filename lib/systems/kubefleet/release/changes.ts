@@ -1,8 +1,8 @@
 // What differs between two snapshots. Unlike in a status, `replicas: 0` here is not the same as no `replicas`.
 import * as z from "zod";
 import { groupKindOf, type KubeObject, pathOf, refOf } from "../../../core/objects.ts";
-import type { FieldChange, ResourceChange } from "../../../core/release.ts";
 import { isFields } from "../../../core/values.ts";
+import type { FieldChange, ResourceChange } from "./procedure.ts";
 
 const SHOWN_CHARACTERS = 80;
 

@@ -4,9 +4,9 @@
 import { UserError } from "../../../core/errors.ts";
 import type { KubeObject } from "../../../core/objects.ts";
 import type { Write } from "../../../core/plan.ts";
-import type { Decision } from "../../../core/release.ts";
 import { timestamp } from "../../../core/values.ts";
 import type { History, Users } from "./history.ts";
+import type { Decision } from "./procedure.ts";
 import { PART } from "./subject.ts";
 
 const CLAIM = "kube-rollcall/starting-run";

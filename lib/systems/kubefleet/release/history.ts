@@ -2,15 +2,15 @@
 import * as z from "zod";
 import { UserError } from "../../../core/errors.ts";
 import { describe, type KubeObject, refOf } from "../../../core/objects.ts";
-import type { Hub, Subject } from "../../../core/release.ts";
+import type { ObjectReader } from "../../../core/reader.ts";
 import { listOf, parseObject, struct } from "../../../core/schema.ts";
-import type { ObjectReader } from "../../../core/system.ts";
 import { groupBy } from "../../../core/values.ts";
 import { KEY, type Scope } from "../kinds.ts";
 import { isFinal } from "../run/progress.ts";
 import { type Run, runSchema } from "../run/schema.ts";
 import { type Binding, bindingSchema, isExternal, type Named, type Placement, placementSchema } from "../schemas.ts";
 import { childrenOf, indexOf, isMaster, partsOf, readContent, readSnapshotNames } from "../snapshots.ts";
+import type { Hub, Subject } from "./procedure.ts";
 import { readSubject, scopeOf } from "./subject.ts";
 
 const manifest = z.looseObject({

@@ -1,6 +1,6 @@
-import type { Releasing } from "../../../core/release.ts";
 import { SCOPES } from "../kinds.ts";
 import { decideApproval, gatherApproval } from "./approve.ts";
+import type { Releasing } from "./procedure.ts";
 import { decideRelease, gatherRelease } from "./release.ts";
 import { decideSnapshot, gatherSnapshot } from "./snapshot.ts";
 

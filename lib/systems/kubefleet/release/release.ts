@@ -2,7 +2,6 @@
 import { UserError } from "../../../core/errors.ts";
 import { apiVersionOf, describe, type KubeObject, refOf } from "../../../core/objects.ts";
 import type { Finding, Write } from "../../../core/plan.ts";
-import type { Decision, Hub, ReleaseRequest, ReleaseResult } from "../../../core/release.ts";
 import { metadataOnly } from "../../../core/schema.ts";
 import { argumentFor, MEMBER_CLUSTER } from "../kinds.ts";
 import { mayNotRead, notingRefusals } from "../refusals.ts";
@@ -14,6 +13,7 @@ import { type Run, type Strategy, strategySchema } from "../run/schema.ts";
 import { readLatestPolicies } from "../snapshots.ts";
 import { refuseIfClaimed, underClaim } from "./claim.ts";
 import { type History, type Users, unfinishedRuns } from "./history.ts";
+import type { Decision, Hub, ReleaseRequest, ReleaseResult } from "./procedure.ts";
 import { decideRollback, gatherRollback, type RollbackInputs } from "./rollback.ts";
 import { decideSnapshot, gatherSnapshot, type SnapshotInputs } from "./snapshot.ts";
 import { PART } from "./subject.ts";

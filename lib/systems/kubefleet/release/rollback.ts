@@ -1,7 +1,6 @@
 // Releasing a snapshot that exists. It reads no live object, and leaves the latest snapshot the latest.
 import { UserError } from "../../../core/errors.ts";
 import { describe, type KubeObject, refOf } from "../../../core/objects.ts";
-import type { Decision, Hub, SnapshotResult, Subject } from "../../../core/release.ts";
 import { someOf } from "../../../core/words.ts";
 import { masterName } from "../snapshots.ts";
 import { changesBetween } from "./changes.ts";
@@ -15,6 +14,7 @@ import {
   readUsers,
   type Users,
 } from "./history.ts";
+import type { Decision, Hub, SnapshotResult, Subject } from "./procedure.ts";
 
 const NAMED_INDEXES = 20;
 

@@ -4,11 +4,11 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { messageOf, UserError } from "../../../core/errors.ts";
 import { describe, groupKindOf, isKind, type Kind, type KubeObject, pathOf, refOf } from "../../../core/objects.ts";
-import type { Hub } from "../../../core/release.ts";
 import { count, listOf, metadataOnly, optional, parseObject, struct, text } from "../../../core/schema.ts";
 import { labelSelector } from "../../../core/selector.ts";
 import { labelProblem } from "../run/layout.ts";
 import { type Placement, resourceId } from "../schemas.ts";
+import type { Hub } from "./procedure.ts";
 import { isSkipped, isSkippedGroup, isSkippedKind } from "./skipped.ts";
 
 const PARALLEL_LISTS = 8;

@@ -2,7 +2,6 @@
 // that write makes a snapshot the latest. So the old one is never promoted again, and nothing is pruned before it.
 import { apiVersionOf, type KubeObject } from "../../../core/objects.ts";
 import type { Finding, Write } from "../../../core/plan.ts";
-import type { Decision, Hub, SnapshotResult, Subject } from "../../../core/release.ts";
 import { parseObject } from "../../../core/schema.ts";
 import { KEY } from "../kinds.ts";
 import { pinnedIndex } from "../run/progress.ts";
@@ -20,6 +19,7 @@ import {
   type Users,
   unfinishedRuns,
 } from "./history.ts";
+import type { Decision, Hub, SnapshotResult, Subject } from "./procedure.ts";
 import { readSelection, type Selection, selectingSchema } from "./select.ts";
 import { PART } from "./subject.ts";
 

@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import { UserError } from "../../../core/errors.ts";
 import { describe, refTo, sameKind } from "../../../core/objects.ts";
-import type { Subject } from "../../../core/release.ts";
+import type { ObjectReader } from "../../../core/reader.ts";
 import type { Seen } from "../../../core/schema.ts";
-import type { ObjectReader } from "../../../core/system.ts";
 import { SCOPES, type Scope } from "../kinds.ts";
+import type { Subject } from "./procedure.ts";
 
 /** What the writer calls these commands' writes. It is no part that can be switched on. */
 export const PART = "release";

@@ -1,7 +1,8 @@
 // A pass reads a fixed number of lists and objects, however many clusters the run has. All reads are consistent:
 // failure is for good, and a stale binding would look like a takeover.
+
+import type { ObjectReader } from "../../../core/reader.ts";
 import { metadataOnly } from "../../../core/schema.ts";
-import type { ObjectReader } from "../../../core/system.ts";
 import { KEY, MEMBER_CLUSTER, type Scope } from "../kinds.ts";
 import { bindingSchema, type Named, placementSchema } from "../schemas.ts";
 import { childrenOf, indexOf, readContent, readLatestPolicies, readSnapshotNames } from "../snapshots.ts";

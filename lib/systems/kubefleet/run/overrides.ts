@@ -1,7 +1,7 @@
 import * as z from "zod";
+import type { ObjectReader } from "../../../core/reader.ts";
 import { listOf, metadata, optional, type Seen, struct, text } from "../../../core/schema.ts";
 import { labelSelector, matches } from "../../../core/selector.ts";
-import type { ObjectReader } from "../../../core/system.ts";
 import { isFields, sortBy } from "../../../core/values.ts";
 import { isEnvelope, KEY, SCOPES } from "../kinds.ts";
 import { type Named, resourceId } from "../schemas.ts";

@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { groupOf } from "../../../../lib/core/objects.ts";
 import { ClusterError } from "../../../../lib/engine/ports.ts";
-import { updateRun } from "../../../../lib/systems/kubefleet/index.ts";
 import { contentFrom } from "../../../../lib/systems/kubefleet/release/content.ts";
 import { findProcedure, perform } from "../../../../lib/views/release/perform.ts";
 import { condition, conditionOf, hub, member, stage } from "../../../support/kubefleet.ts";
@@ -47,7 +46,7 @@ function setUp(...objects: Json[]) {
   async function command(name: Json, argument: string, { dryRun, before, ...request }: Json = {}): Promise<Json> {
     // `approve` has a flag of that name.
     if (before === true) [request.before, before] = [true, undefined];
-    const { procedure, ...subject }: Json = findProcedure([updateRun], name, argument);
+    const { procedure, ...subject }: Json = findProcedure(name, argument);
     const hooked =
       (verb: string) =>
       async (kind: Json, ...rest: Json[]) => {

@@ -1,8 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import { parseObject } from "../../../../lib/core/schema.ts";
 import { ClusterError } from "../../../../lib/engine/ports.ts";
 import { placementStatus } from "../../../../lib/systems/kubefleet/index.ts";
-import { runSchema, runVerdict } from "../../../../lib/systems/kubefleet/library.ts";
 import { approved, condition, hub, member, stage } from "../../../support/kubefleet.ts";
 import { memoryHub, START_MS, settledHub } from "../../../support/memory-hub.ts";
 import type { Json } from "../../../support/sandbox.ts";
@@ -199,14 +197,6 @@ describe("a run under way", () => {
     const world = await settledHub(...staged());
     forbid(world, kind);
     expect(await world.verdict(run)).toMatchObject({ health, reason: "Progressing" });
-  });
-
-  test("has the same published verdict, from its status alone", async () => {
-    const world = await settledHub(...staged({ afterStageTasks: [APPROVAL] }));
-    await world.report(ams);
-    const { settled, reason, message } = await world.verdict(run);
-    expect(runVerdict(parseObject(runSchema, world.get(run)))).toEqual({ settled, reason, message });
-    expect(runVerdict(parseObject(runSchema, run), []).reason).toBe("WaitingForSnapshot");
   });
 });
 

@@ -1,8 +1,8 @@
-// What `snapshot`, `release` and `approve` ask of a system. Each is gather (reads), then decide (pure), like a pass.
-import type { ApprovalChoice } from "./milestones.ts";
-import type { Kind, Name, Ref } from "./objects.ts";
-import type { Finding, Write } from "./plan.ts";
-import type { ObjectReader } from "./reader.ts";
+// What `snapshot`, `release` and `approve` do. Each is gather (reads), then decide (pure), like a pass.
+import type { ApprovalChoice } from "../../../core/milestones.ts";
+import type { Kind, Name, Ref } from "../../../core/objects.ts";
+import type { Finding, Write } from "../../../core/plan.ts";
+import type { ObjectReader } from "../../../core/reader.ts";
 
 /** The kinds that a server has and that can be listed and watched. What cannot be discovered is an error. */
 export interface Catalog {
