@@ -9,6 +9,7 @@ import { say } from "../print/log.ts";
 import { formatOption, printJson, printLines, style } from "../print/output.ts";
 import { connect } from "../wiring/connect.ts";
 import { withHub } from "../wiring/inspect.ts";
+import { loadSystems } from "../wiring/services.ts";
 
 /** A longer one is a slip, and would hide a cluster for good. */
 const MAX_SILENCE_MS = 366 * 24 * 3_600_000;
@@ -62,6 +63,7 @@ function endOf({ for: lengthMs, until, lift }: SilenceFlags): string | null {
 
 async function run(target: string, flags: SilenceFlags): Promise<void> {
   const { silence } = await import("../../views/incidents/silence.ts");
+  const { judgeOf } = await import("../../engine/verdicts.ts");
   const { dryRun = false, selector: query } = flags;
   const until = endOf(flags);
   if (query !== undefined && target.includes("/")) throw new UserError("Give a name or -l, not both.");
@@ -69,9 +71,13 @@ async function run(target: string, flags: SilenceFlags): Promise<void> {
   if (query?.trim() === "") throw new UserError("-l is empty. Leave it out to mean every object of the kind.");
   const selector = query === undefined ? undefined : parseSelector(query);
   const { cluster } = await connect(flags);
-  const results = await withHub(flags, target, async ({ named, ...question }) =>
-    named ? silence(question, cluster, { ...named, selector, until, dryRun }) : [],
-  );
+  const results = await withHub(flags, target, async ({ named, ...question }) => {
+    if (!named) return [];
+    if (!judgeOf(await loadSystems({}), named.kind)) {
+      say("warn", `Rollcall follows ${named.kind.plural} only if --kinds names them. Otherwise this silences nothing.`);
+    }
+    return silence(question, cluster, { ...named, selector, until, dryRun });
+  });
   for (const { error } of results) if (error) say("error", error);
   if (results.some(({ error }) => error)) process.exitCode = 2;
   if (flags.output === "json") return printJson(results.map((result) => ({ ...result, dryRun })));

@@ -91,6 +91,18 @@ function firstHandCauses(verdict: Verdict, { metadata }: Traits): readonly FlatC
   return hasAny ? causesOf({ ...verdict, deliveries: own }) : [];
 }
 
+/** What waits in a paused object waits for a person, and an object's own waits follow from its own failure. */
+function withExcuses(causes: readonly FlatCause[], { deliberate }: Verdict): FlatCause[] {
+  const hasFailed = causes.some(
+    ({ health, clusters, symptom }) => health === "failed" && clusters.length === 0 && !symptom,
+  );
+  return causes.map((cause) => {
+    if (cause.health !== "waiting") return cause;
+    if (deliberate) return { ...cause, deliberate };
+    return hasFailed && cause.clusters.length === 0 ? { ...cause, symptom: true } : cause;
+  });
+}
+
 /** For a system whose clusters are no objects with a verdict, and so have no facts of their own. */
 function labelsOf(clusters: readonly string[], deliveries: readonly Delivery[] = []): Fault["labels"] {
   if (clusters.length < 2 || !deliveries.every(({ clusterLabels }) => clusterLabels)) return undefined;
@@ -110,7 +122,7 @@ type Timeless = Omit<Facts, "faults"> & { faults: Omit<Fault, "beganMs" | "seenM
 export function timelessFacts(verdict: Verdict, traits: Traits): Timeless {
   const { metadata, isCluster } = traits;
   const { counts, revision, explainedBy } = verdict;
-  const rootsFirst = firstHandCauses(verdict, traits).toSorted(
+  const rootsFirst = withExcuses(firstHandCauses(verdict, traits), verdict).toSorted(
     (a, b) => Number(a.symptom ?? 0) - Number(b.symptom ?? 0),
   );
   const faults = rootsFirst
@@ -136,7 +148,7 @@ export function timelessFacts(verdict: Verdict, traits: Traits): Timeless {
       ? Object.fromEntries(Object.entries(metadata?.labels ?? {}).slice(0, MAX_LABELS))
       : undefined,
     silence: silence === undefined ? undefined : cutText(silence, MAX_WORD_LENGTH),
-    parents: isCluster ? undefined : explainedBy?.slice(0, MAX_FAULTS),
+    parents: isCluster || faults.length === 0 ? undefined : explainedBy?.slice(0, MAX_FAULTS),
   };
 }
 
@@ -155,7 +167,7 @@ export function factsAfter(before: Facts | undefined, verdict: Verdict, traits: 
   const former = new Map(before?.faults.map((fault) => [fault.key, fault]));
   const faults = present.faults.map((fault): Fault => {
     const known = former.get(fault.key);
-    if (known) {
+    if (known && known.symptom === fault.symptom && known.deliberate === fault.deliberate) {
       const startsAnew =
         known.seenMs > nowMs + CLOCK_SLACK_MS || (fault.health === "waiting" && hasProgressed(known, fault));
       const [seenMs, beganMs] = startsAnew ? [nowMs, nowMs] : [known.seenMs, known.beganMs];

@@ -96,8 +96,9 @@ function orphanFinder(shares: readonly Share[]): (symptom: Share) => boolean {
       .filter((share) => !share.fault.symptom || share.clusters.some((id) => clusters.has(id)))
       .map(({ object }) => object),
   );
-  // Of a symptom on no cluster nothing tells where its cause is.
-  return ({ object, clusters }) => (clusters.length > 0 ? !explained.has(object) : roots.length === 0);
+  // One of an object's symptoms stands for the rest. Of one on no cluster, nothing tells where its cause may be.
+  return ({ object, fault, clusters }) =>
+    fault === object.facts.faults[0] && (clusters.length > 0 ? !explained.has(object) : roots.length === 0);
 }
 
 function outbreakOf(all: readonly Share[]): Outbreak {
@@ -125,6 +126,10 @@ export function survey(objects: readonly Observed[], nowMs: number): Survey {
   const shares = firstHand(objects);
   const isOrphan = orphanFinder(shares);
   const [silenced, obscured] = [new Set<string>(), new Set<string>()];
+  // Whatever waits on a cluster that has a cause of its own, such as an agent that never came, waits for that.
+  const ailing = new Set(
+    shares.flatMap(({ object, fault, clusters }) => (isCluster(object) && !fault.symptom ? clusters : [])),
+  );
   const counting: Share[] = [];
   for (const share of shares) {
     const { object, parents, fault } = share;
@@ -132,9 +137,12 @@ export function survey(objects: readonly Observed[], nowMs: number): Survey {
       for (const name of share.clusters.length > 0 ? share.clusters : [subjectKey(object.subject)]) obscured.add(name);
     }
     if (fault.deliberate || (fault.symptom && !isOrphan(share))) continue;
+    const isWait = fault.health === "waiting" && !isCluster(object);
+    const affected = isWait ? share.clusters.filter((id) => !ailing.has(id)) : share.clusters;
+    if (affected.length === 0 && share.clusters.length > 0) continue;
     const isQuiet = quiet.has(object) || parents.some((parent) => quiet.has(parent));
-    const heard = isQuiet ? [] : share.clusters.filter((id) => !quiet.has(clusters.get(id)));
-    if (isQuiet || (heard.length === 0 && share.clusters.length > 0)) silenced.add(fault.key);
+    const heard = isQuiet ? [] : affected.filter((id) => !quiet.has(clusters.get(id)));
+    if (isQuiet || (heard.length === 0 && affected.length > 0)) silenced.add(fault.key);
     else counting.push({ ...share, clusters: heard });
   }
   const outbreaks = new Map(

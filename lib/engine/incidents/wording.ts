@@ -37,7 +37,7 @@ function deliveryVerb({ health, state }: Outbreak): Verb {
 function ownVerb({ health, state }: Outbreak): Verb {
   if (state === "Offline") return ["has been silent", "have been silent"];
   if (health === "failed") return ["has been failing", "have been failing"];
-  if (health === "drifted") return ["has been drifted", "have been drifted"];
+  if (health === "drifted") return ["has had drift", "have had drift"];
   return health === "waiting"
     ? ["has been stuck", "have been stuck"]
     : ["has been in an unknown state", "have been in an unknown state"];
@@ -51,7 +51,9 @@ export function headlineOf(outbreak: Outbreak, reach: number): string {
   const names = (list: string[]): string => someOf([...new Set(list)], 2);
   const subjects = clusters.length > 0 ? clusters : [...new Set(shares.map(({ object }) => describe(object.subject)))];
   const [only] = subjects.length === 1 ? subjects : [];
-  const spread = only ? `Cluster ${lastName(only)} (1 of ${reach})` : `${clusters.length} of ${reach} clusters`;
+  const spread = only
+    ? `Cluster ${lastName(only)}${reach > 1 ? ` (1 of ${reach})` : ""}`
+    : `${clusters.length} of ${reach} clusters`;
   const who = clusters.length > 0 ? spread : names([...subjects]);
   const verb = (delivered.length > 0 ? deliveryVerb : ownVerb)(outbreak)[only ? 0 : 1];
   return cutText(oneLine(`${who} ${verb} ${names(delivered.map(deliveredName))}`), MAX_HEADLINE_LENGTH);

@@ -63,6 +63,8 @@ export const entrySchema = z.object({
   moreCauses: z.number().optional(),
   counts: z.record(word, z.number()).refine((counts) => Object.keys(counts).length <= MAX_COUNTS, "too many counts"),
   revision: word.optional(),
+  /** The object that this one belongs to, such as a Bundle's GitRepo, as `KIND NAMESPACE/NAME`. */
+  partOf: text.optional(),
   /** Those of `MILESTONES` that `revision` has reached with this entry. A `changed` entry may have some too. */
   milestones: z.array(z.number()).max(MILESTONES.length).optional(),
   /** When this health began. At first sight that is the verdict's own `since`, if it has one. */

@@ -78,11 +78,11 @@ export function headAfter(entry: JournalEntry, before: Head | undefined): Head {
 
 type Content = Pick<
   JournalEntry,
-  "health" | "state" | "message" | "cause" | "causes" | "moreCauses" | "counts" | "revision"
+  "health" | "state" | "message" | "cause" | "causes" | "moreCauses" | "counts" | "revision" | "partOf"
 >;
 
 /** The part of an entry that is the verdict's, cut to size. */
-function contentOf({ verdict, gone }: Sighting): Content {
+function contentOf({ verdict, gone, isCluster }: Sighting): Content {
   const own = verdict.ownCauses?.filter(({ health, symptom }) => health === verdict.health && !symptom);
   const cause = causeLine(own) ?? causeLine(verdict.causes);
   const causes = gone ? [] : causesOf(verdict);
@@ -105,6 +105,8 @@ function contentOf({ verdict, gone }: Sighting): Content {
         .slice(0, MAX_COUNTS),
     ),
     revision: verdict.revision ? cutText(verdict.revision, MAX_WORD_LENGTH) : undefined,
+    // A cluster is explained by its bundles, and belongs to none of them.
+    partOf: isCluster ? undefined : verdict.explainedBy?.[0],
   };
 }
 
@@ -215,10 +217,7 @@ export function nextHead(head: Head | undefined, sighting: Sighting, context: En
   const entry = entryFor(head, sighting, context);
   if (!entry) return head;
   const { nowMs } = context;
-  // The summary of a month still needs to know whose a deleted object was.
-  const facts = sighting.gone
-    ? { faults: [], parents: head?.facts?.parents }
-    : factsAfter(head?.facts, sighting.verdict, sighting, nowMs);
+  const facts = sighting.gone ? undefined : factsAfter(head?.facts, sighting.verdict, sighting, nowMs);
   const { counts } = sighting.verdict;
   const current = { clusters: clustersOf(counts), children: childrenIn(counts), home: sighting.home, facts };
   if (head?.entry.id === entry.id) return { ...head, ...current, entry };

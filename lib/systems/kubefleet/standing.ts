@@ -65,7 +65,9 @@ export function reportedStanding(steps: readonly Condition[], binding: Binding |
   if (last.status !== "True") {
     const own = unmet(last);
     const message = last.status === "False" ? own.message : `${last.type} is not reported yet`;
-    return { ...own, health: worstOf([own, ...causes]), message, since, causes };
+    // A rolling update holds a cluster back while too many others are unavailable.
+    const isHeld = own.state === "RolloutNotStartedYet";
+    return { ...own, health: worstOf([own, ...causes]), message, since, causes, ...(isHeld && { symptom: true }) };
   }
   const [drift] = causes;
   if (!drift) return { health: "ready", state: "Ready", since };

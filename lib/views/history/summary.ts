@@ -5,7 +5,6 @@ import { readIncidents } from "../../engine/incidents/read.ts";
 import { durationMsOf } from "../../engine/incidents/wording.ts";
 import { type JournalEntry, type Subject, subjectKey } from "../../engine/journal/entry.ts";
 import type { Head } from "../../engine/journal/layout.ts";
-import { readHeads } from "../../engine/journal/read.ts";
 import type { Store } from "../../engine/ports.ts";
 import { entriesByObject, isIn, type Scope } from "./changes.ts";
 import { type Commit, commitsOf } from "./commits.ts";
@@ -101,14 +100,15 @@ function summaryOf(
 
 /** Every source that released or had an incident. What belongs to one, as a Bundle does, counts for it unless it is asked for. */
 export async function summarize(store: Store, scope: Scope, nowMs: number): Promise<SourceSummary[]> {
-  const heads = scope.kind ? [] : await readHeads(store);
-  const children = new Set(heads.flatMap(({ entry, facts }) => (facts?.parents?.length ? subjectKey(entry) : [])));
+  const children = new Set<string>();
   const isSource = (subject: Subject): boolean => isIn(scope, subject) && !children.has(subjectKey(subject));
   const commits: Commit[] = [];
   // Most of a fleet's entries are those of its clusters, which release nothing.
-  const mayRelease = async ({ entry, facts }: Head): Promise<boolean> => isSource(entry) && !facts?.clusterLabels;
+  const mayRelease = async ({ facts }: Head): Promise<boolean> => !facts?.clusterLabels;
   for await (const own of entriesByObject(store, scope, mayRelease)) {
-    commits.push(...(await commitsOf(store, own.filter(isSource).map(asRollout))));
+    const child = scope.kind ? undefined : own.find(({ partOf }) => partOf);
+    if (child) children.add(subjectKey(child));
+    else commits.push(...(await commitsOf(store, own.map(asRollout))));
   }
   const blamed = (await readIncidents(store, scope)).flatMap((incident) =>
     [...incident.sources, ...incident.objects].filter(isSource).map((source) => ({ source, incident })),

@@ -62,7 +62,15 @@ function mixedCauses(placement: Placement, deliveries: readonly Delivery[]): Own
   const agree = indexes.length <= 1 && indexes[0] !== "unknown";
   if (agree || !isExternal(placement) || deliveries.some(({ health }) => health !== "ready")) return [];
   const message = `the clusters' resource snapshots are ${indexes.join(", ")}`;
-  return [{ health: "waiting", subject: "rollout", state: "RolloutControlledByExternalController", message }];
+  return [
+    {
+      health: "waiting",
+      subject: "rollout",
+      state: "RolloutControlledByExternalController",
+      message,
+      deliberate: true,
+    },
+  ];
 }
 
 export function placementCauses(

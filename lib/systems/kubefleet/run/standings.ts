@@ -18,7 +18,7 @@ function clusterStanding(cluster: ClusterStatus, evidence: RunEvidence, viewpoin
   const result = findCondition(cluster.conditions, "Succeeded");
   const ended = timeOf(cluster, "Succeeded");
   if (result && result.status !== "True") {
-    return { health: "failed", state: "Failed", message: result.message || undefined, since: ended };
+    return { health: "failed", state: "Failed", message: result.message || undefined, since: ended, symptom: true };
   }
   const phase = phaseOf(cluster, evidence);
   if (phase === "queued") return { health: "waiting", state: "Queued", symptom: true };
@@ -37,6 +37,8 @@ function clusterStanding(cluster: ClusterStatus, evidence: RunEvidence, viewpoin
     message: [state, message].filter(Boolean).join(": ") || "not reported as Available yet",
     since: timeOf(cluster, "Started"),
     causes: report?.causes ?? [],
+    // Its placement tells the same of this cluster.
+    symptom: true,
   };
 }
 

@@ -135,6 +135,14 @@ test("an object's own failure is critical, and what waits for a failed bundle op
   expect(JSON.stringify(hub.sink.got)).not.toContain("hush");
 });
 
+test("a cluster that never joined is one incident, whatever waits on it or in it", async () => {
+  const hub = await started();
+  hub.lag(["shop-0"]);
+  hub.edit(hub.fleet.cluster("shop-0"), { status: { agent: null } });
+  await hub.pass(2 * MINUTE);
+  expect(await hub.incidents()).toMatchObject([{ cause: { state: "WaitCheckIn" }, objects: [{ kind: "Cluster" }] }]);
+});
+
 test("two bundles that wait for each other are told in the end, as no cause of theirs is", async () => {
   const hub = await started(6, ["apps-db", "apps-web"]);
   hub.report(hub.prod, "dependent bundle(s) are not ready: [apps-web]", "apps-db");
