@@ -4,6 +4,7 @@ import { compute } from "../lib/index.ts";
 import { createSystems } from "../lib/systems/index.ts";
 import { partsToHold } from "../lib/views/takeover/index.ts";
 import { takeoverManifests } from "../lib/views/takeover/manifests.ts";
+import { createHold, installHoldCrd } from "../test/support/holds.ts";
 import { names, workspace } from "../test/support/live-fleet.ts";
 import type { Json } from "../test/support/sandbox.ts";
 import { cpuSeconds, figure, printTable, startFleetSandbox } from "./rig.ts";
@@ -20,8 +21,8 @@ const cases = [
 const sandbox = await startFleetSandbox();
 let stamp = 0;
 
-/** PUTs that change a field of the writer's own, and that disagree with Rollcall on all the large ones. */
-async function measure({ object, rounds }: (typeof cases)[number], held: boolean) {
+/** PUTs that change a field of the writer's own, and reword all the large ones. With `news` they change a count too. */
+async function measure({ object, rounds }: (typeof cases)[number], held: boolean, news = false) {
   const path = `/apis/${object.apiVersion}/namespaces/fleet-default/${object.kind.toLowerCase()}s/${object.metadata.name}/status`;
   const times: number[] = [];
   const cpuBefore = cpuSeconds(sandbox.apiServer.pid);
@@ -33,7 +34,7 @@ async function measure({ object, rounds }: (typeof cases)[number], held: boolean
       ...status.conditions.filter(({ type }) => type !== "Processed"),
       { type: "Processed", status: "True", message: `${stamp}` },
     ];
-    status.resourceCounts.ready = stamp;
+    if (news) status.resourceCounts.ready = stamp;
     for (const item of [status.resources?.[0], ...Object.values(status.perClusterResourceCounts ?? {}).slice(0, 1)]) {
       if (item) Object.assign(item, item.id ? { state: `State${stamp}` } : { ready: stamp });
     }
@@ -54,17 +55,17 @@ try {
   for (const item of cases) without.push(await measure(item, false));
 
   const { parts } = partsToHold(createSystems());
-  const manifests: Json[] = takeoverManifests(parts, { version: "v1beta1", leaseSeconds: 3600 });
-  for (const lease of manifests.filter(({ kind }) => kind === "Lease"))
-    lease.spec.renewTime = new Date().toISOString().replace("Z", "000Z");
-  await sandbox.applyAll(manifests);
+  await installHoldCrd(sandbox);
+  await sandbox.applyAll(takeoverManifests(parts, { version: "v1beta1", holdSeconds: 3600 }));
+  const expiresAt = new Date(Date.now() + 3_600_000).toISOString();
+  for (const { part } of cases) await createHold(sandbox, part, `${part}s`, { expiresAt });
   await sleep(5000);
   const rows = [];
   for (const [index, item] of cases.entries()) {
-    const [before, after] = [without[index], await measure(item, true)];
-    rows.push([item.name, ...[after.kB, before.ms, after.ms, before.cpuMs, after.cpuMs].map(figure)]);
+    const all = [without[index], await measure(item, false, true), await measure(item, true)];
+    rows.push([item.name, ...[all[0].kB, ...all.map(({ ms }) => ms), ...all.map(({ cpuMs }) => cpuMs)].map(figure)]);
   }
-  printTable(["Status write", "kB", "Median ms", "… held", "Server CPU ms", "… held"], rows);
+  printTable(["Status write", "kB", "Median ms", "… news", "… held", "Server CPU ms", "… news", "… held"], rows);
 } finally {
   await sandbox.stop();
 }

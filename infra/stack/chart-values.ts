@@ -1,6 +1,7 @@
 // The schema of infra/chart/values.yaml, which explains each value.
 import * as z from "zod";
-import { MIN_LEASE_SECONDS, POLICY_VERSIONS } from "../../lib/engine/takeover/hold.ts";
+import { MIN_HOLD_SECONDS } from "../../lib/engine/takeover/hold.ts";
+import { POLICY_VERSIONS } from "../../lib/engine/takeover/policies.ts";
 import { RESOURCE } from "./further.ts";
 
 /** As JSON Schema. What goes into a pod as it is, the API server checks. */
@@ -33,7 +34,7 @@ export function valuesSchema(partNames: readonly string[]): unknown {
       }),
     ),
     takeover: z.boolean(),
-    takeoverLeaseSeconds: z.int32().min(MIN_LEASE_SECONDS),
+    takeoverLeaseSeconds: z.int32().min(MIN_HOLD_SECONDS),
     takeoverApiVersion: z.enum(["", ...POLICY_VERSIONS]),
     pullSecrets: z.boolean(),
     notify: z.strictObject({ secretName: z.string(), urlKey: z.string().min(1), signingKey: z.string().min(1) }),

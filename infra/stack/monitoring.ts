@@ -92,9 +92,9 @@ function alarms(stack: Stack): Alarm[] {
     },
     {
       name: "lease-lapsed",
-      means: "A takeover's Lease has run out, so the stock controller writes that part's fields again.",
+      means: "A takeover's Hold has run out, so the stock controller writes that part's fields again.",
       series: own(stack, "LapsedLeases"),
-      // It is counted at each third of the Lease's duration, for as long as it lasts.
+      // It is counted at each third of the Hold's duration, for as long as it lasts.
       when: above(0, "Sum", 900),
     },
     ...[...stack.workers, stack.watcher].flatMap(({ name }) => [

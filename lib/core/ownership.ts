@@ -1,6 +1,6 @@
 // What a part owns in the status of other people's objects. The writer, the takeover policy, `doctor` and RBAC all
 // derive from this one declaration.
-import type { Kind } from "./objects.ts";
+import type { Fields, Kind } from "./objects.ts";
 import type { Selector } from "./selector.ts";
 
 /** A failure that upstream's controller reports in a condition that Rollcall otherwise owns. */
@@ -10,6 +10,21 @@ export interface UpstreamFailure {
   readonly reason: string;
   /** Text that shows a message to be a mere roll-up of the children. */
   readonly unlessMessageHas: string;
+}
+
+/**
+ * What makes another writer's write news, which a takeover lets through whole: a held write is never sent again, so
+ * news that came after Rollcall's death would be lost. Paths start below `status`, as in `history.0.state`.
+ */
+export interface News {
+  /** Numbers. One that is absent is 0. */
+  readonly counts?: readonly string[];
+  /** Strings. Dropping one is no news. */
+  readonly texts?: readonly string[];
+  /** Lists, by the set of their items' names. */
+  readonly lists?: readonly string[];
+  /** The `status` of the conditions of these types. */
+  readonly conditions?: readonly string[];
 }
 
 export interface Owned {
@@ -26,6 +41,10 @@ export interface Owned {
   readonly homeAnnotation?: string;
   /** Under it the rules leave the status alone, so a takeover lets it in and out. */
   readonly upstreamFailure?: UpstreamFailure;
+  /** Without it a takeover holds every change. */
+  readonly news?: News;
+  /** Valid values for `fields`, so that a takeover can be tried on an object that lacks them. */
+  readonly sample?: Fields;
 }
 
 /** How Rollcall becomes the only writer of what a part owns. */

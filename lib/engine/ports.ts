@@ -222,7 +222,7 @@ export interface Report {
   readonly failures?: number;
   /** On `yielded`: the other field manager. */
   readonly manager?: string;
-  /** On `takeover`: when the part's Lease ends, in epoch milliseconds. Absent once the part is not taken over. */
+  /** On `takeover`: when the part's Hold ends, in epoch milliseconds. Absent once the part is not taken over. */
   readonly expiresAt?: number | undefined;
   /** On `received`: the batch, as in an SQS event. */
   readonly Records?: readonly object[];

@@ -16,7 +16,7 @@ import { mergingLists } from "./read/merged-lists.ts";
 import { selectedParts } from "./selection.ts";
 import { untilAborted } from "./signals.ts";
 import { Checkpoints } from "./state/checkpoints.ts";
-import { RENEWAL, renewLease } from "./takeover/renewal.ts";
+import { RENEWAL, renewHold } from "./takeover/renewal.ts";
 
 /** Of JSON. Parsed, it takes about three times as much. */
 const CACHE_BYTES = 4_000_000;
@@ -91,9 +91,7 @@ export function createWorker(options: WorkerOptions): Worker {
       reportOutcome(outcome);
       onOutcome?.(outcome);
     });
-    const renewed = [...renewals].map(([part, target]) =>
-      renewLease({ ...options, system: system.name }, part, target),
-    );
+    const renewed = [...renewals].map(([part, target]) => renewHold({ ...options, system: system.name }, part, target));
     await untilAborted(Promise.all([...passes, ...renewed]), deadline);
     return [...unfinished];
   };

@@ -14,7 +14,7 @@ import type { IncidentSettings } from "../engine/incidents/tracker.ts";
 import { readCensus } from "../engine/journal/roll.ts";
 import type { Reporter } from "../engine/ports.ts";
 import { select } from "../engine/selection.ts";
-import { reportLeases } from "../engine/takeover/schedule.ts";
+import { reportHolds } from "../engine/takeover/schedule.ts";
 import { LEASE_MS, readLease } from "../engine/watcher/lease.ts";
 import { runWatcher } from "../engine/watcher/watcher.ts";
 import type { Services } from "../systems/index.ts";
@@ -48,7 +48,7 @@ export function watcherHandler(systems: (services?: Services) => readonly System
       const shift = shiftAt(now);
       const active = await activeWatcher(runtime);
       await runtime.claimQueues?.();
-      if (active && !active.startsWith(HOLDER_PREFIX)) await reportLeases(runtime, all, selection);
+      if (active && !active.startsWith(HOLDER_PREFIX)) await reportHolds(runtime, all, selection);
       // A watcher that is a process has no shift, and needs no relief.
       if (active && !(shift.relieves && active.startsWith(HOLDER_PREFIX))) return { watched: false };
 

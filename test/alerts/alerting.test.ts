@@ -6,10 +6,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { startReaper } from "../../lib/sandbox/reaper.ts";
 import { Server } from "../../lib/sandbox/server.ts";
 import { spawnCli, tempFile, tempFolder } from "../support/cli.ts";
+import { createHold, installHoldCrd } from "../support/holds.ts";
 import { applied, fleet, healthyFleet } from "../support/journal.ts";
 import { seed } from "../support/live-fleet.ts";
 import { crdFiles, type Json, useSandbox } from "../support/sandbox.ts";
 import { startWebhook } from "../support/webhook.ts";
+import { takeOver } from "../takeover/rig.ts";
 import { placeTemplates, unpackPrometheus } from "./programs.ts";
 
 const sandbox = useSandbox({ crds: crdFiles("fleet") });
@@ -67,14 +69,11 @@ function dashboardQueries(): string[] {
 }
 
 test("a fault raises an alert that its mending resolves, and each of the dashboard's queries has an answer", async () => {
-  // A takeover's Lease that nobody renews, since Rollcall only observes.
-  const lease = {
-    apiVersion: "coordination.k8s.io/v1",
-    kind: "Lease",
-    metadata: { namespace: "kube-system", name: "rollcall-bundle" },
-    spec: { leaseDurationSeconds: 60, renewTime: "2026-01-01T00:00:00.000000Z" },
-  };
-  await seed(sandbox, [...healthyFleet(), lease]);
+  // A takeover's Hold that nobody renews, since Rollcall only observes.
+  await installHoldCrd(sandbox);
+  await takeOver(sandbox, "--only=bundle");
+  await createHold(sandbox, "bundle", "bundles", { expiresAt: "2026-01-01T00:00:00Z" });
+  await seed(sandbox, healthyFleet());
   const [hook, health] = [await startWebhook(), await freeAddress()];
   const running = spawnCli(["run", "--cluster-name=hub", `--health=${health}`, "--alert-after=1s"], {
     kubeconfig: sandbox.kubeconfig,

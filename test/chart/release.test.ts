@@ -5,7 +5,9 @@ import { text } from "node:stream/consumers";
 import { loadAll } from "js-yaml";
 import { Webhook } from "standardwebhooks";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { HOLD_CRD } from "../../lib/views/takeover/crd.ts";
 import { runCli } from "../support/cli.ts";
+import { holdOf, installHoldCrd } from "../support/holds.ts";
 import { startPod } from "../support/pod.ts";
 import { sample, samples } from "../support/samples.ts";
 import { crdFiles, type Json, useSandbox } from "../support/sandbox.ts";
@@ -14,12 +16,6 @@ import { CHART, HELM_VERSIONS, helm, valuesFlag } from "./helm.ts";
 const namespace = "rollcall";
 const bundle = sample("fleet-status", "Bundle");
 const deployment = sample("fleet-status", "BundleDeployment");
-const lease = {
-  apiVersion: "coordination.k8s.io/v1",
-  kind: "Lease",
-  namespace: "kube-system",
-  name: "rollcall-bundle",
-};
 const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace, name: "rollcall" };
 const holding = { only: ["bundle"], write: ["bundle"], takeover: true };
 const COMPLAINT = /"level":"(WARN|ERROR)"/;
@@ -32,7 +28,7 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
   const start = async (podIp?: string) =>
     startPod(sandbox, await sandbox.get({ ...claim, apiVersion: "apps/v1", kind: "Deployment" }), { podIp });
   const readyClusters = async () => (await sandbox.get(bundle)).status?.display?.readyClusters;
-  /** What is stored after a stock controller has written its own count. */
+  /** What is stored after a stock controller has displayed the same counts in its own way. */
   const afterStockWrite = async () =>
     (await sandbox.patch(bundle, { status: { display: { readyClusters: "9/9" } } }, "stock")).status.display
       .readyClusters;
@@ -89,6 +85,7 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     const stringData = { url: `http://127.0.0.1:${sink.address().port}/`, secret };
     await sandbox.apply({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name: "hooks" }, stringData });
 
+    await installHoldCrd(sandbox);
     const printed = await runCli(["takeover", "--only=bundle"], { kubeconfig: sandbox.kubeconfig });
     await sandbox.applyAll(loadAll(printed.stdout));
 
@@ -98,7 +95,7 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     const pod = await start();
 
     await expect.poll(readyClusters).toBe("0/1");
-    await expect.poll(async () => (await sandbox.get(lease)).spec.renewTime).toBeDefined();
+    await expect.poll(async () => (await sandbox.get(holdOf("bundle")))?.spec.confirmed).toBe(true);
     await sandbox.patch(deployment, { status: { ready: true, nonModified: true } });
     await expect.poll(readyClusters).toBe("1/1");
     await expect.poll(() => JSON.stringify(events)).toContain(bundle.metadata.name);
@@ -130,6 +127,7 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     await run("uninstall", "rollcall");
 
     await expect.poll(afterStockWrite).toBe("9/9");
+    await expect.poll(() => sandbox.get(HOLD_CRD)).toBeUndefined();
     const left = await Promise.all((loadAll(manifest) as Json[]).filter(Boolean).map(sandbox.get));
     expect(left.filter(Boolean)).toMatchObject([{ kind: claim.kind }]);
     expect(left.find(Boolean).metadata.deletionTimestamp).toBeUndefined();

@@ -104,12 +104,14 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     expect(inOrder(rendered)).toMatchObject(inOrder(printed));
   });
 
-  test("under takeover, a part that only observes gets no Lease and no role", async () => {
+  test("under takeover, a part that only observes gets nothing, and no object needs the release's own CRD", async () => {
     const objects = await render({ write: ["bundle"], takeover: true, takeoverApiVersion: "v1" });
     const kindsOf = (part: string) =>
       objects.filter(({ metadata }) => metadata.name.includes(part)).map(({ kind }) => kind);
-    expect(kindsOf("gitrepo").sort()).toEqual(["MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"]);
-    expect(kindsOf("bundle")).toContain("Lease");
+    expect(kindsOf("gitrepo")).toEqual([]);
+    expect(kindsOf("bundle")).toContain("MutatingAdmissionPolicyBinding");
+    const { group } = find(objects, "CustomResourceDefinition").spec;
+    expect(objects.filter(({ apiVersion }) => apiVersion.startsWith(group))).toEqual([]);
   });
 
   test("the rules and the dashboard arrive unchanged, and the monitor finds the pod as the job that they expect", async () => {

@@ -2,21 +2,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { runCli, spawnCli, tempFile, tempFolder } from "../support/cli.ts";
+import { bindingOf, holdOf, installHoldCrd } from "../support/holds.ts";
 import { component, controlPlane, hostedCluster, release, releases, tagOf } from "../support/hypershift.ts";
-import { readiness, seed, untilTrue, workspace } from "../support/live-fleet.ts";
+import { fleetKinds, readiness, seed, untilTrue, workspace } from "../support/live-fleet.ts";
+import { compute, readAll } from "../support/oracle.ts";
 import { groupsOf, installRoles } from "../support/roles.ts";
 import { crdFiles, type Json, useSandbox } from "../support/sandbox.ts";
-import {
-  isHeld,
-  keepLeasesFollowed,
-  LEASE_SECONDS,
-  leaseOf,
-  PROBE,
-  smallFleet,
-  stockOn,
-  takeOver,
-  untilLeaseEnds,
-} from "./rig.ts";
+import { isHeld, PROBE, smallFleet, stockOn, takeOver, untilHoldEnds } from "./rig.ts";
 import type { Opinion } from "./stock.ts";
 
 const PARTS = ["bundle", "resource-key", "gitrepo", "helmop", "cluster", "cluster-group", "control-plane-version"];
@@ -24,7 +16,7 @@ const sandbox = useSandbox({
   crds: crdFiles("fleet", "hypershift"),
   users: { rollcall: groupsOf(...PARTS), bundles: groupsOf("bundle") },
 });
-beforeAll(() => Promise.all([installRoles(sandbox, ...PARTS), keepLeasesFollowed(sandbox)]));
+beforeAll(() => Promise.all([installRoles(sandbox, ...PARTS), installHoldCrd(sandbox)]));
 
 function rollcall(flags: string[], home = tempFolder()) {
   const options = { kubeconfig: sandbox.kubeconfigFor({ token: sandbox.tokens.rollcall }), home };
@@ -35,7 +27,7 @@ function rollcall(flags: string[], home = tempFolder()) {
 const onBundles = (namespace: string) => ["--only=bundle", "--write", "-n", namespace];
 const conditionOf = (status: Json, type: string) => status.conditions.find((item: Json) => item.type === type);
 
-test("every part's fields hold, the other's own pass, and both come to rest", async () => {
+test("every part's wording holds, the other's own pass, and both come to rest", async () => {
   const fleet = workspace("all");
   const chart = fleet.deployment("chart", "c0", { "repo-name": "", "fleet-helm-name": "chart" });
   const [cluster, plane] = [hostedCluster("dune", tagOf("4.21.1")), controlPlane("dune", tagOf("4.21.1"))];
@@ -51,26 +43,19 @@ test("every part's fields hold, the other's own pass, and both come to rest", as
   const running = rollcall([`--only=${PARTS}`, "--write", "--releases", tempFile("r.json", releases("4.21.1"))]);
 
   const conditions = [
-    { type: "Ready", status: "False", message: "wrong" },
+    { type: "Ready", status: "True", message: "wrong" },
     { type: "Processed", status: "True" },
   ];
-  const wrong = { summary: { ready: 9 }, display: { state: "wrong" }, conditions };
-  const counted = { ...wrong, resourceCounts: { ready: 9 } };
-  const source = {
-    ...counted,
-    readyClusters: 9,
-    desiredReadyClusters: 9,
-    resources: undefined,
-    perClusterResourceCounts: undefined,
-  };
+  const wrong = { display: { state: "wrong" }, conditions };
+  const source = { ...wrong, resources: undefined, perClusterResourceCounts: undefined };
   const version = { controlPlaneVersion: { desired: { ...release("4.1.0"), version: "wrong" } } };
   const endpoint = { controlPlaneEndpoint: { host: "api.example", port: 6443 } };
   const cases: [Opinion["method"], Json, ours: Json, theirs: Json][] = [
     ["PATCH", fleet.bundle("b0"), { ...wrong, resourceKey: undefined }, { maxUnavailable: 3 }],
     ["PUT", fleet.gitRepo(), source, { commit: "def456" }],
     ["PATCH", fleet.helmOp("chart"), source, { version: "1.2.3" }],
-    ["PUT", fleet.cluster("c0"), { ...counted, readyGitRepos: 9, readyHelmOps: 9 }, { agentMigrated: true }],
-    ["PUT", fleet.group(), { ...counted, clusterCount: 9, nonReadyClusters: ["wrong"] }, {}],
+    ["PUT", fleet.cluster("c0"), { ...wrong, readyGitRepos: 9, readyHelmOps: 9 }, { agentMigrated: true }],
+    ["PUT", fleet.group(), { ...wrong, nonReadyClusters: ["wrong"] }, {}],
     ["PUT", plane, version, endpoint],
     ["PATCH", cluster, version, endpoint],
   ];
@@ -90,6 +75,8 @@ test("every part's fields hold, the other's own pass, and both come to rest", as
     stocks.push(stock);
   }
 
+  // A stock controller that calls Ready what is not would bring news, and lasting disagreement.
+  for (const stock of stocks) await stock.send({ conditions: undefined });
   const before = stocks.map(({ writes }) => ({ ...writes }));
   for (const ready of [false, true, false, true]) {
     for (const deployment of [fleet.deployment("b0", "c0"), chart]) await sandbox.patch(deployment, readiness(ready));
@@ -109,7 +96,7 @@ test("every part's fields hold, the other's own pass, and both come to rest", as
     kubeconfig: sandbox.kubeconfig,
     home: running.home,
   });
-  for (const part of PARTS) expect(stdout).toMatch(new RegExp(`✓ ${part} is held by a live Lease, .* matches`));
+  for (const part of PARTS) expect(stdout).toMatch(new RegExp(`✓ ${part} is held until .* matches`));
   expect(stdout).toContain("0 problems, 0 warnings");
 });
 
@@ -122,66 +109,88 @@ test("a Bundle's own Fleet error passes and clears, however often, with no yield
   for (let round = 0; round < 4; round++) {
     const failure = { type: "Ready", status: "False", reason: "Error", message: `targeting error ${round}` };
     expect(conditionOf(await stock.send({ conditions: [failure] }), "Ready")).toEqual(failure);
-    await stock.send({
-      conditions: [{ type: "Ready", status: "False", reason: "Error", message: "NotReady(1) [Cluster a/b]" }],
-    });
-    await expect.poll(async () => conditionOf((await sandbox.get(fleet.object)).status, "Ready").status).toBe("True");
+    const cleared = await stock.send({ conditions: [{ type: "Ready", status: "True" }] });
+    expect(conditionOf(cleared, "Ready").status).toBe("True");
     await expect.poll(fleet.shown).toBe("2/2");
   }
   expect(running.stderr).not.toMatch(/warning/);
 });
 
-test("a restart inside the Lease makes nothing flap, and kill -9 hands back within one Lease", async () => {
+test("a restart inside the Hold makes nothing flap; after kill -9 news passes at once, and wording within one Hold", async () => {
   const fleet = await smallFleet(sandbox, "kill");
   await takeOver(sandbox, "--only=bundle", "--lease=1m");
   const first = rollcall(onBundles("kill"));
-  await expect.poll(fleet.held).toBe(true);
+  await first.logged(/bundle holds its fields/);
+  await expect.poll(fleet.shown).toBe("2/2");
   const stock = fleet.startStock();
   await first.stop();
   expect((await stock.send()).display.readyClusters).toBe("2/2");
   const { byAnyone } = stock.writes;
 
-  const { renewTime } = (await sandbox.get(leaseOf("bundle"))).spec;
-  await sandbox.patch(leaseOf("bundle"), { spec: { leaseDurationSeconds: 59 } });
+  const expiry = async () => (await sandbox.get(holdOf("bundle"))).spec.expiresAt;
+  const before = await expiry();
   const second = rollcall(onBundles("kill"), first.home);
-  await expect.poll(async () => (await sandbox.get(leaseOf("bundle"))).spec.renewTime).not.toBe(renewTime);
+  await expect.poll(expiry).not.toBe(before);
   expect(stock.writes.byAnyone).toBe(byAnyone);
 
   await second.stop("SIGKILL");
-  await sandbox.patch(leaseOf("bundle"), { spec: { leaseDurationSeconds: LEASE_SECONDS } });
-  await untilLeaseEnds(sandbox, "bundle");
+  const failure = {
+    summary: { desiredReady: 2, ready: 1, errApplied: 1 },
+    display: { readyClusters: "1/2", state: "ErrApplied" },
+    conditions: [{ type: "Ready", status: "False", message: "ErrApplied(1) [Cluster kill/c0]" }],
+  };
+  expect(await stock.send(failure)).toMatchObject(failure);
+  expect((await stock.send({ display: { readyClusters: "9/9" } })).display.readyClusters).toBe("1/2");
+
+  await sandbox.patch(holdOf("bundle"), { spec: { expiresAt: new Date().toISOString() } });
+  await untilHoldEnds(sandbox, "bundle");
   expect((await stock.send()).display.readyClusters).toBe("9/9");
   expect(await second.doctor()).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/✗ bundle is not held: its Lease ran out/),
+    stdout: expect.stringMatching(/✗ bundle is not held: its Hold ran out/),
   });
 });
 
-test("a yield from before ends with the takeover, and with the policy gone Rollcall yields again", async () => {
+test("a yield over wording ends with the takeover, and a lasting disagreement on counts still yields", async () => {
   const fleet = await smallFleet(sandbox, "yield");
   const first = rollcall(onBundles("yield"));
   await expect.poll(fleet.shown).toBe("2/2");
   const stock = fleet.startStock();
   await first.logged(/stock keeps replacing/);
-  const manifests = await takeOver(sandbox, "--only=bundle");
+  await first.stop();
+
+  await takeOver(sandbox, "--only=bundle");
+  const second = rollcall(onBundles("yield"), first.home);
   await expect.poll(async () => (await stock.send()).display.readyClusters).toBe("2/2");
 
-  await sandbox.delete(manifests.find(({ kind }) => kind === "MutatingAdmissionPolicyBinding"));
-  await expect
-    .poll(async () => (await stock.send()) && first.stderr.match(/keeps replacing/g)?.length)
-    .toBeGreaterThan(1);
-  await first.logged(/The Lease of bundle is not renewed.*binding is gone/);
-  expect((await first.doctor()).stdout).toMatch(/✗ bundle has a Lease, but no policy/);
+  const yields = () => second.stderr.match(/keeps replacing/g)?.length ?? 0;
+  const before = yields();
+  await stock.send({ summary: { desiredReady: 9, ready: 9 } });
+  await expect.poll(yields).toBeGreaterThan(before);
+  expect((await sandbox.get(fleet.object)).status.summary.ready).toBe(9);
 });
 
-test("a fight that begins just before the first renewal does not last until the second", async () => {
-  const fleet = await smallFleet(sandbox, "first");
-  const stock = fleet.startStock();
-  await takeOver(sandbox, "--only=bundle", "--lease=30m");
-  const running = rollcall(onBundles("first"));
-  await running.logged(/bundle holds its fields/);
-  await expect.poll(fleet.held).toBe(true);
-  await expect.poll(async () => (await stock.send()).display.readyClusters).toBe("2/2");
+test("corrections are added at rest when a Hold begins; a hand-back is logged, and falls back to mending", async () => {
+  const fleet = await smallFleet(sandbox, "back");
+  const [worded] = (await compute(await readAll(sandbox, fleetKinds))).filter(
+    ({ kind, metadata }) => kind === "Bundle" && metadata.namespace === "back",
+  );
+  await sandbox.patch(fleet.object, { status: { ...worded.status, resourceKey: null } }, "stock");
+  const manifests = await takeOver(sandbox, "--only=bundle,resource-key");
+  const running = rollcall(["--only=bundle,resource-key", "--write", "-n", "back"]);
+  const keys = async () => (await sandbox.get(fleet.object)).status.resourceKey;
+  await expect.poll(keys).toHaveLength(2);
+  const stock = stockOn(sandbox, { object: fleet.object, method: "PATCH", status: { resourceKey: undefined } });
+  expect((await stock.send()).resourceKey).toHaveLength(2);
+
+  for (const binding of manifests.filter(({ kind }) => kind === "MutatingAdmissionPolicyBinding"))
+    await sandbox.delete(binding);
+  await running.logged(/resource-key is handed back/);
+  await expect.poll(async () => (await stock.send()).resourceKey).toBeUndefined();
+  await sandbox.patch(fleet.deployment("b0", "c0"), readiness(false));
+  await expect.poll(fleet.shown).toBe("1/2");
+  expect(await keys()).toBeUndefined();
+  expect(running.stderr).not.toMatch(/warning/);
 });
 
 test("an object that Rollcall fails on is let go, and held again once it is mended", async () => {
@@ -210,31 +219,28 @@ test("an object that Rollcall fails on is let go, and held again once it is mend
   expect(running.stderr).not.toMatch(/keeps replacing/);
 });
 
-test("where the server does not act on a live Lease, Rollcall yields and doctor says so", async () => {
+test("where the server does not act on a live Hold, doctor says so and Rollcall yields", async () => {
   const fleet = await smallFleet(sandbox, "deaf");
-  const manifests = await takeOver(sandbox, "--only=bundle");
+  await takeOver(sandbox, "--only=bundle");
   const running = rollcall(onBundles("deaf"));
   await expect.poll(fleet.held).toBe(true);
-  await sandbox.patch(
-    manifests.find(({ kind }) => kind === "MutatingAdmissionPolicyBinding"),
-    { spec: { paramRef: { name: "other" } } },
-  );
+  await sandbox.patch(bindingOf("bundle", "bundles"), { spec: { paramRef: { name: "other" } } });
   await expect.poll(fleet.held).toBe(false);
   fleet.startStock();
   await running.logged(/stock keeps replacing/);
-  expect((await running.doctor()).stdout).toMatch(/✗ bundle has a live Lease and its policy, yet the server lets/);
+  expect((await running.doctor()).stdout).toMatch(/✗ bundle has a live Hold and its policy, yet the server lets/);
 });
 
-test("without the right to renew, the Lease runs out", async () => {
+test("without the right to renew, the Hold runs out", async () => {
   const fleet = await smallFleet(sandbox, "revoked");
   const manifests = await takeOver(sandbox, "--only=bundle");
   const running = rollcall(onBundles("revoked"));
   await expect.poll(fleet.held).toBe(true);
   await sandbox.delete(
-    manifests.find(({ kind, metadata }) => kind === "RoleBinding" && metadata.name.includes("renew")),
+    manifests.find(({ kind, metadata }) => kind === "ClusterRoleBinding" && metadata.name.includes("renew")),
   );
-  await running.logged(/The Lease of bundle is not renewed.*forbidden/);
-  await untilLeaseEnds(sandbox, "bundle");
+  await running.logged(/The Hold of bundle is not renewed.*forbidden/);
+  await untilHoldEnds(sandbox, "bundle");
   expect(await fleet.held()).toBe(false);
 });
 
@@ -263,21 +269,16 @@ test("a control plane is held by the namespace of its hosted cluster", async () 
   expect(await isHeld(sandbox, foreign, probe)).toBe(false);
 });
 
-test("the manifests alone hold nothing, an observer renews nothing, and a writer may renew only its own Lease", async () => {
+test("the manifests alone hold nothing, an observer renews nothing, and a writer may renew only its own Hold", async () => {
   const fleet = await smallFleet(sandbox, "idle");
   const manifests = await takeOver(sandbox, "--only=bundle,gitrepo");
   const running = rollcall(["--only=bundle,gitrepo", "--write=gitrepo", "-n", "idle"]);
   await running.logged(/gitrepo holds its fields/);
-  expect((await sandbox.get(leaseOf("bundle"))).spec.renewTime).toBeUndefined();
+  expect(await sandbox.get(holdOf("bundle"))).toBeUndefined();
   expect(await fleet.held()).toBe(false);
 
   const mayRenew = async (part: string) => {
-    const resourceAttributes = {
-      ...leaseOf(part).metadata,
-      group: "coordination.k8s.io",
-      resource: "leases",
-      verb: "patch",
-    };
+    const resourceAttributes = { name: part, group: "takeover.kube-rollcall.io", resource: "holds", verb: "patch" };
     const spec = { user: "bundles", groups: groupsOf("bundle"), resourceAttributes };
     return (await sandbox.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", { spec })).status.allowed;
   };

@@ -12,7 +12,7 @@ const sandbox = useSandbox({
   ],
 });
 
-test("with --api-version it needs no cluster, and prints no Namespace and no live Lease", async () => {
+test("with --api-version it needs no cluster, and prints no Namespace and no Hold", async () => {
   const { code, stdout, stderr } = await runCli([
     "takeover",
     "--api-version=v1",
@@ -23,12 +23,12 @@ test("with --api-version it needs no cluster, and prints no Namespace and no liv
   expect([code, stderr]).toEqual([0, expect.stringMatching(/^update-run needs no takeover: start the hub agent/)]);
   expect(new Set(manifests.map(({ apiVersion, kind }) => `${kind} ${apiVersion.split("/")[1]}`))).toEqual(
     new Set(
-      ["MutatingAdmissionPolicy", "Role", "ClusterRole"]
+      ["MutatingAdmissionPolicy", "ClusterRole"]
         .flatMap((kind) => [`${kind} v1`, `${kind}Binding v1`])
-        .concat("Lease v1"),
+        .concat("CustomResourceDefinition v1"),
     ),
   );
-  expect(manifests.at(-1)).toEqual(expect.objectContaining({ kind: "Lease", spec: { leaseDurationSeconds: 90 } }));
+  expect(manifests.at(-1).metadata.annotations).toEqual({ "kube-rollcall/hold-seconds": "90" });
 });
 
 test.each([

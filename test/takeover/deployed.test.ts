@@ -1,4 +1,4 @@
-// The Lease on the deployed paths: `watch` with `work` on moto, and the Lambda handlers.
+// The Hold on the deployed paths: `watch` with `work` on moto, and the Lambda handlers.
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { handler as fleetStatus } from "../../functions/fleet-status/handler.ts";
 import { handler as watcher } from "../../functions/watcher/handler.ts";
@@ -7,11 +7,12 @@ import { connectByKubeconfig } from "../../lib/adapters/kube/kubeconfig.ts";
 import { MemoryStore } from "../../lib/adapters/memory/store.ts";
 import { systemClock } from "../../lib/engine/clock.ts";
 import { spawnCli } from "../support/cli.ts";
+import { holdOf, installHoldCrd } from "../support/holds.ts";
 import { contextFor, sqsEvent } from "../support/lambda.ts";
 import { type Moto, startMoto } from "../support/moto.ts";
 import { groupsOf, installRoles } from "../support/roles.ts";
 import { crdFiles, type Json, useSandbox } from "../support/sandbox.ts";
-import { keepLeasesFollowed, leaseOf, smallFleet, takeOver, untilLeaseEnds } from "./rig.ts";
+import { HOLD_SECONDS, smallFleet, takeOver, untilHoldEnds } from "./rig.ts";
 
 const sandbox = useSandbox({
   crds: crdFiles("fleet"),
@@ -21,12 +22,12 @@ const kubeconfigOf = (user: string) => sandbox.kubeconfigFor({ token: sandbox.to
 
 let moto: Moto;
 beforeAll(async () => {
-  [moto] = await Promise.all([startMoto(), installRoles(sandbox, "bundle"), keepLeasesFollowed(sandbox)]);
+  [moto] = await Promise.all([startMoto(), installRoles(sandbox, "bundle"), installHoldCrd(sandbox)]);
   await moto.createStorage("takeover");
 });
 afterAll(() => moto?.stop());
 
-test("watch and work hold a part, and a blocked queue hands it back within one Lease", async () => {
+test("watch and work hold a part, and a blocked queue hands it back within one Hold", async () => {
   const fleet = await smallFleet(sandbox, "queue");
   await takeOver(sandbox, "--only=bundle");
   const shared = ["--table=takeover", "--cluster-name=hub", "--only=bundle"];
@@ -44,7 +45,7 @@ test("watch and work hold a part, and a blocked queue hands it back within one L
 
   moto.down.add("sqs");
   await processes[0].logged(/keeps trying/);
-  await untilLeaseEnds(sandbox, "bundle");
+  await untilHoldEnds(sandbox, "bundle");
   expect((await stock.send()).display.readyClusters).toBe("9/9");
 });
 
@@ -82,8 +83,10 @@ test("the handlers hold a part with a clock that is ahead, and failing functions
   const stock = fleet.startStock();
   failing = true;
   await invocations;
-  expect(Date.parse((await sandbox.get(leaseOf("bundle"))).spec.renewTime)).toBeLessThanOrEqual(Date.now());
-  await untilLeaseEnds(sandbox, "bundle");
+  expect(Date.parse((await sandbox.get(holdOf("bundle"))).spec.expiresAt)).toBeLessThanOrEqual(
+    Date.now() + HOLD_SECONDS * 1000,
+  );
+  await untilHoldEnds(sandbox, "bundle");
   expect((await stock.send()).display.readyClusters).toBe("9/9");
   await expect
     .poll(() => reports)

@@ -3,35 +3,24 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loadAll } from "js-yaml";
 import { expect, onTestFinished } from "vitest";
 import { runCli } from "../support/cli.ts";
+import { holdOf } from "../support/holds.ts";
 import { seed, workspace } from "../support/live-fleet.ts";
 import type { Json, TestSandbox } from "../support/sandbox.ts";
 import { type Opinion, startStock } from "./stock.ts";
 
-export const LEASE_SECONDS = 9;
+export const HOLD_SECONDS = 6;
 
-export const leaseOf = (part: string) => ({
-  apiVersion: "coordination.k8s.io/v1",
-  kind: "Lease",
-  metadata: { namespace: "kube-system", name: `rollcall-${part}` },
-});
-
-/** Applies what `rollcall takeover` prints, until the test ends. */
+/** Applies what `rollcall takeover` prints after its CRD, until the test ends. A sandbox has no garbage collector. */
 export async function takeOver(sandbox: TestSandbox, ...flags: string[]): Promise<Json[]> {
-  const args = ["takeover", `--lease=${LEASE_SECONDS}s`, ...flags];
+  const args = ["takeover", `--lease=${HOLD_SECONDS}s`, ...flags];
   const { stdout, code } = await runCli(args, { kubeconfig: sandbox.kubeconfig });
   expect(code).toBe(0);
-  const manifests: Json[] = loadAll(stdout);
+  const manifests: Json[] = loadAll(stdout).slice(1);
   await sandbox.applyAll(manifests);
   onTestFinished(async () => {
-    for (const manifest of manifests) await sandbox.delete(manifest);
+    for (const object of [...manifests.toReversed(), ...(await sandbox.list(holdOf("")))]) await sandbox.delete(object);
   });
   return manifests;
-}
-
-/** Once no binding names a Lease, kube-apiserver 1.34 follows none until it restarts. This one stays, and holds nothing. */
-export async function keepLeasesFollowed(sandbox: TestSandbox) {
-  const { stdout } = await runCli(["takeover", "--only=helmop", "--api-version=v1beta1"]);
-  await sandbox.applyAll(loadAll(stdout.replaceAll("rollcall-helmop", "unused")).slice(0, 2));
 }
 
 export function stockOn(sandbox: TestSandbox, opinion: Opinion) {
@@ -68,8 +57,7 @@ export async function smallFleet(sandbox: TestSandbox, namespace: string) {
   };
 }
 
-/** Resolves once the Lease's own end has passed by the server's whole-second stamps. */
-export async function untilLeaseEnds(sandbox: TestSandbox, part: string) {
-  const { renewTime } = (await sandbox.get(leaseOf(part))).spec;
-  await sleep(Date.parse(renewTime) + (LEASE_SECONDS + 1) * 1000 - Date.now());
+/** Resolves once the Hold's end has passed by the server's whole-second stamps. */
+export async function untilHoldEnds(sandbox: TestSandbox, part: string) {
+  await sleep(Date.parse((await sandbox.get(holdOf(part))).spec.expiresAt) + 1000 - Date.now());
 }

@@ -63,7 +63,8 @@ test("no generic code names a system's kind or API group", () => {
   const words = new Set(kinds.filter(({ group }) => !isBuiltIn(group)).flatMap(({ kind, group }) => [kind, group]));
   const generic = files.filter((file) => !file.startsWith("systems/") && !MAY_NAME_A_SYSTEM.test(file));
   const named = generic.flatMap((file) => {
-    const literals = readFileSync(join("lib", file), "utf8").matchAll(/"([\w.-]+)(?:\/\w+)?"/g);
+    // A CRD's `scope: "Cluster"` names no kind.
+    const literals = readFileSync(join("lib", file), "utf8").matchAll(/(?<!scope: )"([\w.-]+)(?:\/\w+)?"/g);
     return [...literals].filter(([, word]) => words.has(word)).map(([literal]) => `${file}: ${literal}`);
   });
   expect(named).toEqual([]);

@@ -158,7 +158,7 @@ groups:
         expr: time() - max by (hub, part) (rollcall_takeover_lease_expiry_timestamp_seconds) > 0
         labels: { severity: critical }
         annotations:
-          summary: The takeover Lease of part {{ $labels.part }} on {{ $labels.hub }} has run out
+          summary: The takeover Hold of part {{ $labels.part }} on {{ $labels.hub }} has run out
           description: rollcall doctor says why it is not renewed, and who writes that status meanwhile.
 
       - alert: RollcallEventsUnsent

@@ -1,6 +1,6 @@
 {{- /*
-What `rollcall takeover` prints, with its roles bound to the pod's account. A part that only observes gets no Lease and
-so holds nothing, but keeps its policies: once the last is gone, an API server follows no Lease until it restarts.
+What `rollcall takeover` prints for the written parts, with its roles bound to the pod's account. The CRD can be a
+template, which an upgrade installs too, because the release has no object of it: the pod creates the Holds.
 */}}
 {{- if .Values.takeover }}
 {{- $parts := .Files.Get "generated/parts.yaml" | fromYaml }}
@@ -15,20 +15,21 @@ so holds nothing, but keeps its policies: once the last is gone, an API server f
 {{- if not $version }}
   {{- fail (printf "This server has no MutatingAdmissionPolicy, which takeover rests on. %s With helm template, set takeoverApiVersion." $policy.needs) }}
 {{- end }}
-{{- range $part := $selection.running }}
-{{- range (get $parts $part).takeover }}
-{{- if or (has $part $selection.held) (hasPrefix $policy.group .apiVersion) }}
+{{- $objects := $policy.shared }}
+{{- range $selection.held }}
+  {{- $objects = concat $objects (get $parts .).takeover }}
+{{- end }}
+{{- range $objects }}
   {{- $_ := merge .metadata.labels (include "rollcall.labels" $ | fromYaml) }}
   {{- if hasPrefix $policy.group .apiVersion }}
     {{- $_ = set . "apiVersion" (printf "%s/%s" $policy.group $version) }}
   {{- else if .roleRef }}
     {{- $_ = set . "subjects" (include "rollcall.subjects" $ | fromYamlArray) }}
-  {{- else if eq .kind "Lease" }}
-    {{- $_ = set .spec "leaseDurationSeconds" (int $.Values.takeoverLeaseSeconds) }}
+  {{- end }}
+  {{- if eq .kind "MutatingAdmissionPolicyBinding" }}
+    {{- $_ = set .metadata.annotations $policy.secondsAnnotation (int $.Values.takeoverLeaseSeconds | toString) }}
   {{- end }}
 ---
 {{ toYaml . }}
-{{- end }}
-{{- end }}
 {{- end }}
 {{- end }}

@@ -60,7 +60,7 @@ export function createMetrics({ hub, systems, clock }: MetricsOptions): Metrics 
   const active = gauge("watcher_active", "1 while this process is the active watcher.");
   const heartbeat = gauge("watcher_heartbeat_timestamp_seconds", "When this watcher last renewed its lease.");
   const blind = gauge("watcher_failing_systems", "Systems whose changes are not getting through.");
-  const leases = gauge("takeover_lease_expiry_timestamp_seconds", "When a taken-over part's Lease ends.", "part");
+  const leases = gauge("takeover_lease_expiry_timestamp_seconds", "When a taken-over part's Hold ends.", "part");
 
   let roll: Roll | undefined;
   /** The last outcome of each target that failed or yielded. */

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { MIN_LEASE_SECONDS, POLICY_GROUP, POLICY_VERSIONS, type PolicyVersion } from "../../engine/takeover/hold.ts";
+import { MIN_HOLD_SECONDS } from "../../engine/takeover/hold.ts";
+import { POLICY_GROUP, POLICY_VERSIONS, type PolicyVersion } from "../../engine/takeover/policies.ts";
 import {
   type ClusterFlags,
   duration,
@@ -19,10 +20,10 @@ interface TakeoverFlags extends ClusterFlags, PartFlags {
   readonly output: "yaml" | "json";
 }
 
-function leaseSeconds(text: string): number {
+function holdSeconds(text: string): number {
   const seconds = duration(text) / 1000;
-  if (Number.isInteger(seconds) && seconds >= MIN_LEASE_SECONDS) return seconds;
-  throw new InvalidArgumentError(`Give whole seconds, at least ${MIN_LEASE_SECONDS}s.`);
+  if (Number.isInteger(seconds) && seconds >= MIN_HOLD_SECONDS) return seconds;
+  throw new InvalidArgumentError(`Give whole seconds, at least ${MIN_HOLD_SECONDS}s.`);
 }
 
 function policyVersion(text: string): PolicyVersion {
@@ -33,15 +34,16 @@ function policyVersion(text: string): PolicyVersion {
 
 export function takeoverCommand(): Command {
   const command = new Command("takeover")
-    .summary("print the manifests that let Rollcall write beside a stock controller")
+    .summary("print the manifests that keep Rollcall's corrections in place beside a stock controller")
     .description(
-      "Print admission policies, Leases and their RBAC. Once applied, they undo other writers' changes to the " +
-        "fields of each part that Rollcall writes, for as long as it is alive. This command changes nothing.",
+      "Print admission policies, their small CRD and their RBAC. Once applied, they undo other writers' changes of " +
+        "wording in each part that Rollcall writes, for as long as it is alive. A write with news, such as another " +
+        "ready count, always passes. Rollcall writes without a takeover too. This command changes nothing.",
     )
     .addOption(Object.assign(onlyOption(), { description: "only these parts (default: all that a policy can hold)" }))
     .addOption(
       new Option("--lease <duration>", "how long after Rollcall's death the fields stay held")
-        .argParser(leaseSeconds)
+        .argParser(holdSeconds)
         .default(120, "2m"),
     )
     .option("--api-version <version>", "v1 or v1beta1, in place of asking the server", policyVersion)
@@ -51,7 +53,7 @@ export function takeoverCommand(): Command {
       examples(
         "rollcall takeover | kubectl apply -f -",
         "rollcall takeover --only bundle,gitrepo -n fleet-default --api-version v1 > takeover.yaml",
-        "kubectl delete lease -n kube-system -l app.kubernetes.io/component=takeover    # hand back",
+        "kubectl delete mutatingadmissionpolicybinding -l app.kubernetes.io/component=takeover    # hand back",
       ),
     )
     .action(takeover);
@@ -64,7 +66,7 @@ async function takeover(flags: TakeoverFlags): Promise<void> {
   const { dump } = await import("js-yaml");
   const { parts, notes } = partsToHold(await loadSystems({}), flags.only);
   const version = flags.apiVersion ?? (await policyVersionOf((await connect(flags)).cluster));
-  const items = takeoverManifests(parts, { version, leaseSeconds: flags.lease, namespace: flags.namespace });
+  const items = takeoverManifests(parts, { version, holdSeconds: flags.lease, namespace: flags.namespace });
   for (const note of notes) say("info", note);
   if (flags.output === "json") return printJson({ apiVersion: "v1", kind: "List", items });
   await printLines(items.map((item) => `---\n${dump(item, { noRefs: true, lineWidth: -1 }).trimEnd()}`));

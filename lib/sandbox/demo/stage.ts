@@ -6,7 +6,7 @@ import { MemoryCluster } from "../../adapters/memory/cluster.ts";
 import { UserError } from "../../core/errors.ts";
 import { describe, type Fields, groupOf, type Kind, type KubeObject, refOf } from "../../core/objects.ts";
 import { type Cluster, failedWith } from "../../engine/ports.ts";
-import { type PolicyVersion, servedPolicyVersion } from "../../engine/takeover/hold.ts";
+import { type PolicyVersion, servedPolicyVersion } from "../../engine/takeover/policies.ts";
 
 export interface Scene {
   readonly title: string;

@@ -3,7 +3,8 @@ import { UserError } from "../../core/errors.ts";
 import type { Part, System } from "../../core/system.ts";
 import type { Cluster } from "../../engine/ports.ts";
 import { select, selectedParts } from "../../engine/selection.ts";
-import { canTakeOver, type PolicyVersion, servedPolicyVersion } from "../../engine/takeover/hold.ts";
+import { canTakeOver } from "../../engine/takeover/hold.ts";
+import { type PolicyVersion, servedPolicyVersion } from "../../engine/takeover/policies.ts";
 
 export const POLICY_NEEDS =
   "It needs Kubernetes 1.36, or 1.34 with the API server's flags --feature-gates=MutatingAdmissionPolicy=true and --runtime-config=admissionregistration.k8s.io/v1beta1=true.";
