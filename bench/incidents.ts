@@ -31,7 +31,8 @@ async function reportEverywhere(error?: string): Promise<void> {
   const deployments = names("c", clusters).flatMap((cluster) =>
     names("b", 2).map((bundle) => fleet.deployment(bundle, cluster)),
   );
-  await pLimit(8).map(deployments, (deployment) => sandbox.patch(deployment, applied(error)));
+  const limit = pLimit(8);
+  await Promise.all(deployments.map((deployment) => limit(() => sandbox.patch(deployment, applied(error)))));
 }
 
 /** Runs `rollcall run --write` around `measure`, from its settled start. */
