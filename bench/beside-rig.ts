@@ -1,9 +1,9 @@
 // Starts Rollcall beside another controller, in one of the ways that the comparison knows.
 import { loadAll } from "js-yaml";
 import { type Running, runCli, spawnCli } from "../test/support/cli.ts";
+import { installHoldCrd } from "../test/support/holds.ts";
 import { controllerKubeconfig } from "../test/support/other-controller.ts";
 import type { Json, TestSandbox } from "../test/support/sandbox.ts";
-import { until } from "../test/support/stock-hub.ts";
 
 export const MODES = ["alone", "mending", "takeover"] as const;
 export type Mode = (typeof MODES)[number];
@@ -16,11 +16,12 @@ export async function inMode<T>(
   mode: Mode,
   work: (start: (namespace: string) => Promise<Running | undefined>) => Promise<T>,
 ): Promise<T> {
+  // A running Rollcall takes up to half a minute to notice a new CRD.
+  if (mode === "takeover") await installHoldCrd(sandbox);
   const printed = mode === "takeover" && (await runCli(["takeover", ONLY], { kubeconfig: sandbox.kubeconfig }));
   if (printed && printed.code !== 0) throw new Error(printed.stderr);
   const manifests: Json[] = printed ? loadAll(printed.stdout) : [];
-  // A kind is served a moment after its CRD has been applied.
-  for (const item of manifests) await until(item.metadata.name, () => sandbox.apply(item).catch(() => undefined));
+  await sandbox.applyAll(manifests);
   const started: Running[] = [];
   try {
     return await work(async (namespace) => {

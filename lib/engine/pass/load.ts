@@ -19,7 +19,7 @@ export interface Loaded {
   readonly listed: Versions;
 }
 
-/** Resolves to undefined if no pass is needed: the messages hold only the echo of our own write, or known changes. */
+/** Resolves to undefined if no pass is needed: the messages hold only changes that an earlier pass has seen or made. */
 export async function load({ system, store, checkpoints }: Context, work: Work): Promise<Loaded | undefined> {
   const { target, messages } = work;
   const partition = statePartition(system.name, target);
@@ -54,9 +54,10 @@ function isWakeUp({ rebuild, changed }: Received): boolean {
 
 function isOldNews({ echo, covers }: TargetState, { target, messages }: Work): boolean {
   const isKnown = (change: Change): boolean =>
-    targetKey(change) === targetKey(target)
-      ? change.resourceVersion === echo
-      : !isNewer(change.resourceVersion, covers?.[groupKindOf(change)] ?? "");
+    !isNewer(
+      change.resourceVersion,
+      (targetKey(change) === targetKey(target) ? echo : covers?.[groupKindOf(change)]) ?? "",
+    );
   return messages.every(
     ({ rebuild, again, changed }) => !rebuild && !again && changed.length > 0 && changed.every(isKnown),
   );

@@ -9,18 +9,23 @@ import { otherHolders, ourStamp } from "./managers.ts";
 import { changedNames } from "./owned.ts";
 import { isInForce } from "./yielding.ts";
 
-/** How long the other writer gets to finish. The timers' sweep adds up to a second. */
-const GRACE_MS = 250;
+/** How long the other writer gets to finish. If a timer has to end the wait, its sweep adds up to a second. */
+export const GRACE_MS = 250;
 /** A writer that has been silent for this long while Rollcall wrote is taken to be gone. */
 const GONE_AFTER_MS = 60 * 60_000;
 const FIRST_RESTORE_GAP_MS = 1_000;
 const MAX_RESTORE_GAP_MS = 5 * 60_000;
 
-export interface Mending {
+export interface Timing {
+  /** The pass has let the grace go by before it read anything. */
+  readonly hasWaited?: boolean;
+  /** The plan was made from reads that are newer than the object's, so it knows all that the other writer knew. */
+  readonly isFresh?: boolean;
+}
+
+export interface Mending extends Timing {
   readonly state: TargetState;
   readonly nowMs: number;
-  /** The plan was made from reads that are newer than the object's, so it knows all that the other writer knew. */
-  readonly isFresh: boolean;
   /** Whether a takeover holds the update's fields. `isInDoubt`: it has just failed to, so the server must show it. */
   isHeld(update: Update, isInDoubt: boolean): Promise<boolean>;
 }
@@ -78,7 +83,7 @@ export function staleForm<U extends Update>(object: KubeObject, update: U): U | 
 
 /** What to do about an update of an object that `isShared`. */
 export async function mend<U extends Update>(object: KubeObject, update: U, mending: Mending): Promise<Decision<U>> {
-  const { state, nowMs, isFresh, isHeld } = mending;
+  const { state, nowMs, hasWaited, isFresh, isHeld } = mending;
   const last = lastWriteOf(state, object, update);
   const replaced = isReplaced(state, object, update);
   // While the counts move, the two writers merely see them at different moments.
@@ -94,7 +99,7 @@ export async function mend<U extends Update>(object: KubeObject, update: U, mend
   }
 
   // The other writer is about to write, or has just written what our own events have yet to tell us.
-  if (update.stock?.isQuicker || replaced) {
+  if ((update.stock?.isQuicker && !hasWaited) || replaced) {
     const digest = ownedDigest(object, update);
     const since = last?.stale?.digest === digest ? Math.min(last.stale.since, nowMs) : nowMs;
     amend(state, object, update, { stale: { digest, since } });

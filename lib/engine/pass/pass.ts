@@ -1,10 +1,12 @@
 // One target's pass: load, plan, write, journal, save. Each step takes values and returns values, its failure among
 // them. For a kind that is only judged, `plan` just reads the target and `write` does nothing.
+import { targetKey } from "../../core/objects.ts";
 import { failedWith } from "../ports.ts";
 import { startDelayMs } from "../priority.ts";
 import type { Context, Work } from "./context.ts";
 import { journal } from "./journal.ts";
 import { type Loaded, load } from "./load.ts";
+import { GRACE_MS } from "./mending.ts";
 import type { PassOutcome } from "./outcome.ts";
 import { plan } from "./plan.ts";
 import { save, saveFailure, wakeAtOf } from "./save.ts";
@@ -26,18 +28,20 @@ export async function runPass(context: Context, work: Work): Promise<PassOutcome
     return { ...about, actions: [], failure: await saveFailure(context, work, error) };
   }
   if (!loaded) return undefined;
-  const delayMs = startDelayMs(loaded.state);
+  const hasWaited =
+    loaded.state.goesSecond === true && loaded.changed.some((change) => targetKey(change) !== targetKey(work.target));
+  const delayMs = hasWaited ? GRACE_MS : startDelayMs(loaded.state);
   if (delayMs > 0) await clock.sleep(delayMs);
 
   let planned = await plan(context, work, loaded, startTick);
-  let written = await write(context, work, planned, loaded.state);
+  let written = await write(context, work, planned, loaded.state, { hasWaited });
   const actions = [...written.actions];
   for (let replans = 0; replans < MAX_REPLANS; replans++) {
     const isFresh = written.result?.needsFreshPlan === true;
     if (!isFresh && !failedWith(written.error, "Conflict")) break;
     const known = isFresh ? NOTHING_KNOWN : { checkpoint: planned.plan.checkpoint, listed: planned.reads.listed };
     planned = await plan(context, work, { ...loaded, ...known }, cache.tick);
-    written = await write(context, work, planned, written.state, isFresh);
+    written = await write(context, work, planned, written.state, { hasWaited, isFresh });
     actions.push(...written.actions);
   }
   const journaled = await journal(context, work, loaded, planned, written);

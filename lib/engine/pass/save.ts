@@ -58,14 +58,16 @@ async function saveSuccess(context: Context, { declaration, target, messages }: 
   const { partition, stored } = loaded;
   const { listed } = planned.reads;
   const { checkpoint, covers } = rememberBoth(planned.plan, journaled.remembered ?? {});
-  const echo = declaration.reconciler?.ignoresEcho ? written.object?.metadata.resourceVersion : undefined;
+  const echo = declaration.reconciler?.ignoresEcho
+    ? (written.object ?? planned.object)?.metadata.resourceVersion
+    : undefined;
   const healthy: TargetState = {
     ...journaled.state,
     failing: undefined,
     listed: Object.keys(listed).length > 0 ? listed : undefined,
     covers,
     pages: await checkpoints.save(partition, stored.state.pages, loaded.checkpoint, checkpoint, clock.now()),
-    echo: echo ?? stored.state.echo,
+    echo,
   };
   const subject = { system: system.name, target, shed: written.result?.shed, leftAlone: planned.plan.leftAlone };
   const state = { ...healthy, troubled: await recordTrouble(store, subject, healthy, clock.now()) };

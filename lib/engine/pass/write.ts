@@ -2,6 +2,7 @@
 import { type KubeObject, keyOf } from "../../core/objects.ts";
 import type { TargetState } from "../state/state.ts";
 import type { Context, Work } from "./context.ts";
+import type { Timing } from "./mending.ts";
 import type { Planned } from "./plan.ts";
 import { type Action, carryOut, type WriteResult } from "./writer.ts";
 
@@ -17,13 +18,13 @@ export interface Written {
   readonly error?: unknown;
 }
 
-/** Never rejects. `isFresh`: the plan was made from a consistent read of everything. */
+/** Never rejects. */
 export async function write(
   context: Context,
   work: Work,
   planned: Planned,
   before: TargetState,
-  isFresh = false,
+  timing: Timing,
 ): Promise<Written> {
   const { plan, error } = planned;
   if (!plan.steps) return { state: before, actions: [], error };
@@ -40,7 +41,7 @@ export async function write(
       selection,
       parts,
       state,
-      isFresh,
+      timing,
       nowMs: clock.now(),
       onAction,
     });

@@ -10,7 +10,7 @@ import { addToArchive } from "../state/archive.ts";
 import type { TargetState } from "../state/state.ts";
 import { holdObject, isHeld } from "../takeover/probe.ts";
 import { recordRight } from "./last-write.ts";
-import { type Decision, isShared, type Mending, mend, restore, staleForm } from "./mending.ts";
+import { type Decision, isShared, type Mending, mend, restore, staleForm, type Timing } from "./mending.ts";
 import { changedNames, checkOwnership, patchFor } from "./owned.ts";
 import { type Fitted, fitToSize, noteRefusal, spacedUntil, spend } from "./size.ts";
 import { contest, forgetContests, type Yielded } from "./yielding.ts";
@@ -38,8 +38,7 @@ export interface WriterOptions {
    * remembered, so writes are neither spaced nor yielded.
    */
   readonly state?: TargetState;
-  /** The plan was made from a consistent read of everything. */
-  readonly isFresh?: boolean;
+  readonly timing?: Timing;
   readonly nowMs: number;
   onAction(action: Action): void;
 }
@@ -135,6 +134,8 @@ class Writer {
     this.result.shed = fitted.find((update) => update.without)?.without ?? this.result.shed;
 
     const shared = state !== undefined && isShared(state, object, fitted, nowMs);
+    const isSecond = shared && fitted.some(({ part, stock }) => stock?.isQuicker && selection.write.has(part));
+    this.#state.goesSecond = isSecond || undefined;
     const observed: Fitted[] = [];
     const { wrote } = this.#state;
     const allowed: Fitted[] = [];
@@ -165,14 +166,14 @@ class Writer {
   }
 
   async #decide(object: KubeObject, update: Fitted, shared: boolean): Promise<Decision<Fitted>> {
-    const { cluster, state, nowMs, isFresh = false } = this.#options;
+    const { cluster, state, nowMs, timing } = this.#options;
     const isChange = (): boolean => changedNames(object, update).length > 0;
     const plain = (): Decision<Fitted> => (isChange() ? { next: "write", update, isContest: true } : { next: "leave" });
     if (!state) return plain();
     const mending: Mending = {
       state,
       nowMs,
-      isFresh,
+      ...timing,
       isHeld: (held, isInDoubt) => (isInDoubt ? holdObject : isHeld)(cluster, held, object, nowMs),
     };
     if (update.stock?.hasDropped && isChange()) return restore(object, update, mending);

@@ -32,7 +32,7 @@ export type LastWrite = z.output<typeof lastWrite>;
 const stateSchema = z.object({
   /** The checkpoint's pages. Small ones are held here, the others in items beside this one. */
   pages: z.record(z.string(), z.object({ digest: z.string(), value: z.unknown().optional() })).optional(),
-  /** The resourceVersion that our last write gave the target. */
+  /** The resourceVersion at which the last pass read the target, or to which it wrote it. */
   echo: z.string().optional(),
   /** As the last plan gave it. */
   covers: z.record(z.string(), z.string()).optional(),
@@ -40,6 +40,8 @@ const stateSchema = z.object({
   listed: z.record(z.string(), z.string()).optional(),
   /** By part and object, oldest first. */
   wrote: z.record(z.string(), lastWrite).optional(),
+  /** A stock controller writes this target sooner than we can, so a pass lets it go first. */
+  goesSecond: z.literal(true).optional(),
   /** More than can ever be outstanding is damage, which would stop the target's writes for good. */
   spent: z.object({ bytes: z.number().max(100_000_000), at: z.number() }).optional(),
   /** Of the object that the last write gave back. */

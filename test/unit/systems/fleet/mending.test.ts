@@ -1,5 +1,6 @@
 // Passes beside a Fleet that is played by hand, one write at a time.
 import { expect, test } from "vitest";
+import { mergePatchBetween } from "../../../../lib/core/values.ts";
 import { readiness, workspace } from "../../../support/live-fleet.ts";
 import { edited } from "../../../support/rollout.ts";
 import type { Json } from "../../../support/sandbox.ts";
@@ -57,12 +58,16 @@ test.each([
 
 test("a Cluster is written only if it is still stale after the grace", async () => {
   const world = await beside();
+  const writes = () => world.events("wrote").filter(({ object }) => object === "Cluster ws/c0").length;
+  const [healthy, before] = [await world.status(cluster), writes()];
   await world.change(deployment, drift);
-  await world.wake(cluster);
-  expect((await world.status(cluster)).display.state).toBeUndefined();
-
-  await world.afterGrace(cluster);
   expect(await world.status(cluster)).toMatchObject({ display: { state: "Modified" }, readyGitRepos: 1 });
+  expect(writes()).toBe(before + 1);
+
+  world.duringGrace(cluster, { status: mergePatchBetween(await world.status(cluster), healthy) });
+  await world.change(deployment, { status: { nonModified: true, modifiedStatus: null } });
+  expect(await world.status(cluster)).toEqual(healthy);
+  expect(writes()).toBe(before + 1);
 });
 
 test("clearing resourceKey leaves no managed field, yet is no contest and is not undone", async () => {

@@ -7,6 +7,7 @@ import { watchesOf } from "../../../../lib/core/watches.ts";
 import { systemClock } from "../../../../lib/engine/clock.ts";
 import { readLatest } from "../../../../lib/engine/journal/read.ts";
 import { encodeMessage } from "../../../../lib/engine/message.ts";
+import { GRACE_MS } from "../../../../lib/engine/pass/mending.ts";
 import { select } from "../../../../lib/engine/selection.ts";
 import { Router } from "../../../../lib/engine/watcher/router.ts";
 import { createWorker } from "../../../../lib/engine/worker.ts";
@@ -20,7 +21,12 @@ const watchOf = (object: Json): Json => watches.find(({ kind }) => kind.kind ===
 
 export async function pipeline(objects: Json[], { write = true, forbidden = [] as string[] } = {}) {
   let nowMs = NOW_MS;
-  const clock = { ...systemClock, now: () => nowMs };
+  let duringWait = () => {};
+  const clock = {
+    ...systemClock,
+    now: () => nowMs,
+    sleep: async (ms: number) => (ms >= GRACE_MS ? duringWait() : undefined),
+  };
   const cluster = new MemoryCluster(clock);
   const store = new MemoryStore();
   const reports: Json[] = [];
@@ -90,6 +96,10 @@ export async function pipeline(objects: Json[], { write = true, forbidden = [] a
       const before = await stored(object);
       await cluster.delete(watchOf(object).kind, before);
       return announce("DELETED", before);
+    },
+    /** Has another writer patch an object while a pass waits for it. */
+    duringGrace(object: Json, patch: object) {
+      duringWait = async () => void (await stored(object).then((before) => cluster.apply(edited(before, patch))));
     },
     pass(minutes: number) {
       nowMs += minutes * 60_000;
