@@ -15,6 +15,7 @@ import { invokeCommand } from "./commands/invoke.ts";
 import { releaseCommand } from "./commands/release.ts";
 import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
+import { serveCommand } from "./commands/serve.ts";
 import { silenceCommand } from "./commands/silence.ts";
 import { snapshotCommand } from "./commands/snapshot.ts";
 import { stateCommand } from "./commands/state.ts";
@@ -33,6 +34,7 @@ const commands = [
   statusCommand(),
   diffCommand(),
   reportCommand(),
+  serveCommand(),
   doctorCommand(),
   takeoverCommand(),
   runCommand(),

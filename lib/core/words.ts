@@ -29,3 +29,8 @@ export function revisionWords(revisions: readonly string[], { whole = false } = 
 export function cutText(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
+
+/** `not ready` from `NotReady` or `notReady`. */
+export function inWords(name: string): string {
+  return name.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
+}

@@ -144,7 +144,7 @@ test("with a state folder, it has the archive's versions and the journal's timel
   const [ready, waiting] = await timeline.locator("span").evaluateAll((all) => all.map((one) => one.clientWidth));
   expect(ready / waiting).toBeCloseTo(4, 1);
   await page.getByText("3 states in the journal").click();
-  await expect.poll(() => textOf(page, "GitRepos")).toMatch(/11:30 UTC\s+ErrApplied[\s\S]*09:00 UTC\s+Ready/);
+  await expect.poll(() => textOf(page, "GitRepos")).toMatch(/11:30:00 UTC\s+ErrApplied[\s\S]*09:00:00 UTC\s+Ready/);
   await section(page, "GitRepos").scrollIntoViewIfNeeded();
   await picture(page, "journal");
 });

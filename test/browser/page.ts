@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import axe from "axe-core";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { runCli, tempFile } from "../support/cli.ts";
@@ -73,6 +74,12 @@ export async function open(url: string, options: BrowserContextOptions = {}) {
 export async function picture(page: Page, name: string, fullPage = false) {
   const folder = process.env.ROLLCALL_SCREENSHOTS;
   if (folder) await page.screenshot({ path: join(folder, `${name}.png`), fullPage });
+}
+
+export async function expectAccessible(page: Page) {
+  await page.evaluate(axe.source);
+  const { violations } = (await page.evaluate("axe.run({ resultTypes: ['violations'] })")) as axe.AxeResults;
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
 }
 
 export const section = (page: Page, name: string) => page.getByRole("region", { name, exact: true });

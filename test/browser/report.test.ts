@@ -1,7 +1,20 @@
 // A fleet with something wrong in every system, as a reader finds their way through it.
 import { statSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
-import { hub, open, PHONE, panel, picture, report, rowNames, search, section, textOf, titles } from "./page.ts";
+import {
+  expectAccessible,
+  hub,
+  open,
+  PHONE,
+  panel,
+  picture,
+  report,
+  rowNames,
+  search,
+  section,
+  textOf,
+  titles,
+} from "./page.ts";
 
 let url: string;
 beforeAll(async () => {
@@ -12,9 +25,13 @@ describe("at first sight", () => {
   test("it names the dump, explains its time, and opens on the causes with their ages and commits", async () => {
     const page = await open(url);
     expect(await page.locator(".introduction").innerText()).toMatch(
-      /Dump hub\.json\s+Not ready.* As of 2026-03-06 12:00 UTC, the newest time in the files/,
+      /Dump hub\.json\s+Not ready.* As of 2026-03-06 12:00:00 UTC, the newest time in the files/,
     );
     expect((await titles(page)).slice(0, 2)).toEqual(["Causes", "Clusters"]);
+    await picture(page, "light", true);
+    await page.setViewportSize({ width: 1440, height: 1300 });
+    await picture(page, "report");
+    await page.locator(".troubles > button").click();
     const [first, ...others] = await page.locator(".trouble").allInnerTexts();
     expect(first).toMatch(
       /ErrApplied[\s\S]*ServiceMonitor[\s\S]*for 22m\s+commit 4f2a9c1\s+6 clusters[\s\S]*monitoring/,
@@ -24,9 +41,6 @@ describe("at first sight", () => {
     expect(others.find((text) => text.includes("125 clusters"))).toMatch(
       /OutOfSync[\s\S]*125 clusters\s+all\s+region=syd/,
     );
-    await picture(page, "light", true);
-    await page.setViewportSize({ width: 1440, height: 1300 });
-    await picture(page, "report");
   });
 
   test("it stays small, and builds only the cells in sight", async () => {
@@ -55,6 +69,38 @@ describe("at first sight", () => {
     expect(await page.locator(".tiles").innerText()).toMatch(/GitRepos\s+0 of 2 ready[\s\S]*Bundles\s+10 of 14 ready/);
   });
 
+  test("a waiting run's causes have words", async () => {
+    const page = await open(`${url}#q=ClusterStagedUpdateRun`);
+    expect(await textOf(page, "Causes")).toMatch(/storefront-after-canary: not approved[\s\S]*its turn in the run/);
+  });
+
+  test("the wall view fills any screen without scrolling, in large letters", async () => {
+    const page = await open(`${url}#wall=1&theme=dark`);
+    for (const [width, height] of [
+      [1024, 768],
+      [1080, 1920],
+      [1920, 1080],
+    ]) {
+      await page.setViewportSize({ width, height });
+      const clipped = await page.locator(".wall > *, .worst > li, .worst > li > *, .strip > *").evaluateAll((all) =>
+        all.filter((one) => {
+          const [own, parent] = [one.getBoundingClientRect(), one.parentElement.getBoundingClientRect()];
+          return own.bottom > Math.min(innerHeight, parent.bottom) + 1 || own.right > innerWidth;
+        }),
+      );
+      expect(clipped, `${width} × ${height}`).toEqual([]);
+      await picture(page, `wall-${width}`);
+    }
+    expect(await page.locator(".wall").innerText()).toMatch(
+      /Not ready: \d+ causes[\s\S]*monitoring on 6 clusters\s+22m[\s\S]*more causes[\s\S]*731 of 1,003 clusters/,
+    );
+    const size = (one) => Number.parseFloat(getComputedStyle(one).fontSize);
+    expect(await page.locator(".worst p").first().evaluate(size)).toBeGreaterThan(27);
+    await expectAccessible(page);
+    await page.keyboard.press("Escape");
+    expect(await titles(page)).toContain("Causes");
+  });
+
   test("every health has a sign of its own, in light and dark", async () => {
     const page = await open(url, { colorScheme: "dark" });
     const signs = await page
@@ -64,7 +110,9 @@ describe("at first sight", () => {
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     const dark = await background();
     await picture(page, "dark", true);
+    await expectAccessible(page);
     await page.getByRole("button", { name: "Light" }).click();
+    await expectAccessible(page);
     expect(await background()).not.toBe(dark);
   });
 });
@@ -89,9 +137,26 @@ describe("the URL", () => {
     expect(await page.getByRole("searchbox").inputValue()).toBe("");
   });
 
-  test("that names what is not there still shows the page", async () => {
-    const page = await open(`${url}#hub=%&cluster=gone&column=%E0`);
-    expect(await panel(page).innerText()).toContain("edge-fra-001");
+  test("that names what is not there says so, and shows nothing else in its place", async () => {
+    const page = await open(`${url}#cluster=gone&column=%E0`);
+    expect(await page.getByRole("status").innerText()).toContain("There is no cluster gone in hub.json");
+    expect(await panel(page).innerText()).toBe("gone is not here. Pick another cluster.");
+    await page.goto(`${url}#card=Bundle.fleet.cattle.io/fleet-default/gone`);
+    await expect.poll(() => page.getByRole("status").innerText()).toContain("no Bundle fleet-default/gone");
+    await page.goto(`${url}#hub=%`);
+    await expect.poll(() => page.getByRole("status").innerText()).toContain("This page has no hub named %");
+    expect(await titles(page)).toEqual([]);
+  });
+
+  test("keeps the card that was opened, and the browser keeps the theme", async () => {
+    const page = await open(url);
+    await section(page, "Bundles").getByText("fleet-default/checkout", { exact: true }).click();
+    await page.getByRole("button", { name: "Dark" }).click();
+    await page.reload();
+    expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
+    const card = (await open(page.url())).locator("article.picked");
+    expect(await card.innerText()).toMatch(/fleet-default\/checkout[\s\S]*1 of 3 pods/);
+    expect((await card.boundingBox()).y).toBeLessThan(200);
   });
 });
 
@@ -114,7 +179,7 @@ describe("search", () => {
       expect(await textOf(page, title), query).toContain(expected);
     }
     await search(page, "no such thing");
-    expect(await page.getByRole("status").innerText()).toContain("Nothing matches.");
+    expect(await page.getByRole("status").innerText()).toContain("Nothing matches in hub.json.");
   });
 
   test("narrows the tiles, the causes and the inside of the cards", async () => {
@@ -181,6 +246,7 @@ describe("on a phone", () => {
     const page = await open(url, PHONE);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
     await picture(page, "phone");
+    expect((await page.locator(".chip").first().boundingBox()).height).toBeGreaterThanOrEqual(36);
     await page.getByRole("link", { name: "edge-nrt-836" }).first().tap();
     await expectInView(page, panel(page).getByText("edge-nrt-836", { exact: true }));
     await picture(page, "phone-link");

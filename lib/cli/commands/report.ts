@@ -15,9 +15,6 @@ export function reportCommand(): Command {
     .summary("write the state of the fleet as one HTML page")
     .description("Write one self-contained page, which uses no network, and print its path. Changes nothing else.")
     .requiredOption("--out <file>", "the page to write")
-    .addOption(kindsOption())
-    .addOption(allKindsOption())
-    .addOption(rulesOption())
     .addOption(formatOption())
     .addHelpText(
       "after",
@@ -28,7 +25,12 @@ export function reportCommand(): Command {
       ),
     )
     .action(report);
-  return withInspectFlags(command);
+  return withPageFlags(command);
+}
+
+/** What the page shows, whether it is saved or served. */
+export function withPageFlags(command: Command): Command {
+  return withInspectFlags(command.addOption(kindsOption()).addOption(allKindsOption()).addOption(rulesOption()));
 }
 
 async function report(flags: ReportFlags): Promise<void> {

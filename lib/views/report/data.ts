@@ -13,6 +13,37 @@ export interface Staleness {
 export interface Change {
   readonly time: string;
   readonly standing: Standing;
+  /** When it was last ready, if that is before the first entry that the page has. */
+  readonly notReadySince?: string | undefined;
+  /** How many changes just before this one have no entry. */
+  readonly skipped?: number | undefined;
+  /** The journal does not tell how the object was from here to the next entry, or to the present. */
+  readonly isGap?: true | undefined;
+}
+
+/** A step of an incident, or an entry of one of its objects. */
+export interface Moment {
+  readonly time: string;
+  readonly subject: string;
+  readonly health?: Health | undefined;
+  readonly state?: string | undefined;
+  readonly message: string;
+  readonly revision?: string | undefined;
+}
+
+export interface IncidentCard {
+  readonly id: string;
+  readonly severity: "warning" | "critical";
+  readonly summary: string;
+  readonly cause: Standing;
+  readonly began: string;
+  /** When its cause went. */
+  readonly ended?: string | undefined;
+  readonly isOpen: boolean;
+  readonly members: readonly string[];
+  readonly command: string;
+  /** Oldest first. */
+  readonly timeline: readonly Moment[];
 }
 
 /** Any object that has a verdict. */
@@ -107,10 +138,40 @@ export interface Hub {
   readonly troubles: readonly Trouble[];
   readonly matrices: readonly Matrix[];
   readonly decks: readonly Deck[];
+  /** The open ones first. Absent without a store. */
+  readonly incidents?: readonly IncidentCard[] | undefined;
 }
 
 export interface PageData {
   readonly hubs: readonly Hub[];
   /** The hubs that gave no answer. */
   readonly failures: readonly { readonly name: string; readonly error: string }[];
+}
+
+/** One hub, as `rollcall serve` tells the page of it. */
+export interface HubUpdate {
+  readonly name: string;
+  /** The last time at which its data is known to have been true. */
+  readonly time?: string | undefined;
+  /** Of its data. Absent if there is none. */
+  readonly version?: string | undefined;
+  /** A packed `PageData` with this hub alone. Left out if the page has that version. */
+  readonly packed?: string | undefined;
+  /** Why its data is out of date, or why there is none. */
+  readonly problem?: string | undefined;
+  readonly needsSignIn?: true | undefined;
+}
+
+export interface Update {
+  readonly hubs: readonly HubUpdate[];
+  /** Given back with the next request, which is then held until there is news. */
+  readonly mark: string;
+  readonly isSignedIn: boolean;
+}
+
+/** The answer to someone who may see nothing. */
+export interface Challenge {
+  readonly needs: "link" | "sign-in";
+  /** Those to choose from, if there are several. */
+  readonly hubs: readonly string[];
 }

@@ -1,9 +1,7 @@
 // What the page tells of an object besides its verdict: how its stored status differs, and its past.
 import { groupOf, refOf, sameKind } from "../../core/objects.ts";
-import { groupBy } from "../../core/values.ts";
 import type { Version } from "../../core/verdict.ts";
-import { type JournalEntry, subjectKey } from "../../engine/journal/entry.ts";
-import { readLatest, readSpan } from "../../engine/journal/read.ts";
+import { subjectKey } from "../../engine/journal/entry.ts";
 import type { Store } from "../../engine/ports.ts";
 import { differencesOf } from "../diff/differences.ts";
 import { historiesOf } from "../history/versions.ts";
@@ -12,9 +10,10 @@ import type { Survey } from "../status/survey.ts";
 import type { Subject } from "../truth/truth.ts";
 import type { Change, Staleness } from "./data.ts";
 import type { Extras } from "./matrix.ts";
+import type { Past } from "./past.ts";
 
-/** These keep the page small. `rollcall diff` and `rollcall history` have the rest. */
-const MOST = { explainedObjects: 200, differences: 8, valueLength: 160, entries: 20_000, changesEach: 30 };
+/** These keep the page small. `rollcall diff` has the rest. */
+const MOST = { explainedObjects: 200, differences: 8, valueLength: 160 };
 
 function keyOfItem(item: Assessment): string {
   return subjectKey({ ...item, group: groupOf(item.apiVersion) });
@@ -52,24 +51,6 @@ async function firstDifferences({ subjects, assessments }: Survey): Promise<Map<
   return found;
 }
 
-function changeOf({ time, health, state, message, cause, revision, milestones = [] }: JournalEntry): Change {
-  const reached = milestones.length > 0 && `reached ${Math.max(...milestones)}% of its clusters`;
-  const words = [message, cause, reached].filter(Boolean).join("; ");
-  return { time, standing: { health, state, revision, message: words } };
-}
-
-/** By `subjectKey`. An object with no entry among the hub's newest still has its latest one. */
-async function recentChanges(store: Store, warnings: Set<string>): Promise<Map<string, Change[]>> {
-  const onDamaged = ({ message }: Error): void => void warnings.add(message);
-  const recent = groupBy(await readSpan(store, { limit: MOST.entries, onDamaged }), subjectKey);
-  const changes = new Map<string, Change[]>();
-  for (const [key, latest] of await readLatest(store, { onDamaged })) {
-    const earlier = (recent.get(key) ?? []).filter(({ time }) => time < latest.time);
-    changes.set(key, [latest, ...earlier].slice(0, MOST.changesEach).reverse().map(changeOf));
-  }
-  return changes;
-}
-
 /** By `subjectKey`. The archive reaches further back than the objects, whose history is pruned. */
 async function archivedVersions({ subjects }: Survey, store: Store): Promise<Map<string, readonly Version[]>> {
   const found = new Map<string, readonly Version[]>();
@@ -99,16 +80,50 @@ function withArchived(versions: readonly Version[] = [], archived: readonly Vers
   return entries.length > 0 ? entries : undefined;
 }
 
-/** Damage in the journal is added to `warnings`. */
-export async function readExtras(survey: Survey, store: Store | undefined, warnings: Set<string>): Promise<Extras> {
+/** What is slow to find out and changes little, so that a live page need not find it for every change. */
+export interface Details {
+  readonly stale: ReadonlyMap<string, Staleness>;
+  readonly archived: ReadonlyMap<string, readonly Version[]> | undefined;
+}
+
+export async function readDetails(survey: Survey, store: Store | undefined): Promise<Details> {
   const differences = await firstDifferences(survey);
-  const changes = store && (await recentChanges(store, warnings));
-  const archived = store && (await archivedVersions(survey, store));
+  const stale = new Map<string, Staleness>();
+  for (const item of survey.assessments.filter(({ staleFields }) => staleFields.length > 0)) {
+    stale.set(keyOfItem(item), { fields: item.staleFields, differences: differences.get(keyOfItem(item)) ?? [] });
+  }
+  return { stale, archived: store && (await archivedVersions(survey, store)) };
+}
+
+/** Where the verdict is not the journal's last word, nobody recorded how the one led to the other. */
+function upToPresent(changes: readonly Change[] | undefined, item: Assessment, nowMs: number): Change[] | undefined {
+  const last = changes?.at(-1);
+  if (!changes || !last) return undefined;
+  const { health, state, since } = item;
+  const agrees = last.standing.health === health && last.standing.state === state;
+  // A dump may be older than the journal.
+  if (agrees || Date.parse(last.time) > nowMs) return [...changes];
+  const isDated = since !== undefined && Date.parse(since) > Date.parse(last.time);
+  const present = {
+    time: since ?? "",
+    standing: { health, state, message: "as the object tells; not in the journal" },
+  };
+  return [...changes.slice(0, -1), { ...last, isGap: true }, ...(isDated ? [present] : [])];
+}
+
+/** Objects for which `mayRecall` is false get nothing that comes from the store. */
+export function extrasFrom(
+  { stale, archived }: Details,
+  past: Pick<Past, "changes"> | undefined,
+  nowMs: number,
+  mayRecall: (item: Assessment) => boolean = () => true,
+): Extras {
   return (item) => {
-    const [key, fields] = [keyOfItem(item), item.staleFields];
+    const key = keyOfItem(item);
+    if (!mayRecall(item)) return { stale: stale.get(key), versions: withArchived(item.versions) };
     return {
-      stale: fields.length > 0 ? { fields, differences: differences.get(key) ?? [] } : undefined,
-      changes: changes?.get(key),
+      stale: stale.get(key),
+      changes: upToPresent(past?.changes.get(key), item, nowMs),
       versions: withArchived(item.versions, archived?.get(key)),
     };
   };

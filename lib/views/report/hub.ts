@@ -1,22 +1,28 @@
 // One hub's part of the page. Its sections come from the judges, so a further system needs no change here.
+import { basename } from "node:path";
 import { lastName } from "../../core/causes.ts";
-import { HEALTHS } from "../../core/health.ts";
+import { HEALTHS, worstFirst } from "../../core/health.ts";
 import { groupKindOf, groupOf, type Kind, pathOf } from "../../core/objects.ts";
 import { judgesOf } from "../../core/system.ts";
 import { groupBy, timestamp } from "../../core/values.ts";
 import { type Counts, countKey } from "../../core/verdict.ts";
-import { counted } from "../../core/words.ts";
+import { counted, inWords, someOf } from "../../core/words.ts";
+import type { IncidentWithTimeline } from "../incidents/timeline.ts";
 import { type Assessment, lagOf, poolsOf } from "../status/assessment.ts";
 import { type CauseGroup, groupByCause } from "../status/by-cause.ts";
 import type { Survey } from "../status/survey.ts";
+import { together } from "../truth/coverage.ts";
 import type { Question } from "../truth/question.ts";
 import type { Card, Deck, Hub, Matrix, Tally, Trouble } from "./data.ts";
-import { readExtras } from "./extras.ts";
+import { extrasFrom, readDetails } from "./extras.ts";
+import { incidentCards } from "./incidents.ts";
 import { asPairs, buildMatrix, type Extras } from "./matrix.ts";
+import { inNaturalOrder } from "./order.ts";
+import { Past } from "./past.ts";
 
 export interface HubFindings
   extends Survey,
-    Pick<Question, "systems" | "store" | "nowMs" | "inMemory">,
+    Pick<Question, "systems" | "store" | "nowMs" | "inMemory" | "namespace">,
     Pick<Hub, "timeFrom"> {
   readonly title: string;
 }
@@ -51,15 +57,18 @@ function cardOf(item: Assessment, extras: Extras): Card {
 }
 
 function troubleOf({ health, state, message, since, commits, causes, ...group }: CauseGroup): Trouble {
-  const { clusters, bundles, objects, labels, latestSince, variants } = group;
+  const { clusters, bundles, objects, subjects, labels, latestSince, variants } = group;
   const [count, noun] = clusters.length > 0 ? [clusters.length, "cluster"] : [objects.length, "object"];
+  const things = subjects.length > 0 ? subjects : bundles.map(lastName);
   const isOfClusters = new Set(clusters.map(lastName));
   return {
     health,
     state,
-    message,
+    // A state alone, such as NotApproved, does not say what it is the state of.
+    message: message || (things.length > 0 ? `${someOf(things, 2)}: ${inWords(state)}` : inWords(state)),
     since,
     latestSince,
+    symptom: group.symptom,
     variants: variants?.map(({ message, causes, since, clusters, objects }) => ({
       message,
       causes,
@@ -98,19 +107,33 @@ function decksOf({ assessments, systems }: HubFindings, extras: Extras): Deck[] 
   });
 }
 
-export async function hubPage(findings: HubFindings): Promise<Hub> {
-  const warnings = new Set(findings.warnings);
-  const known = warnings.size;
-  const extras = await readExtras(findings, findings.store, warnings);
+/** A page is passed on, and the folders of whoever made it are nobody's business. */
+function withoutFolders(title: string): string {
+  return title.replace(/[^,]*[^, ]/g, (path) => path.replace(/\S.*/, (name) => basename(name) || name));
+}
+
+export function hubOf(findings: HubFindings, extras: Extras, incidents?: readonly IncidentWithTimeline[]): Hub {
+  const isDump = findings.inMemory ?? false;
+  const sorted = { ...findings, assessments: worstFirst(inNaturalOrder(findings.assessments, pathOf)) };
   return {
-    name: findings.title,
-    isDump: findings.inMemory ?? false,
+    name: isDump ? withoutFolders(findings.title) : findings.title,
+    isDump,
     time: timestamp(findings.nowMs),
     timeFrom: findings.timeFrom,
-    complete: findings.complete && warnings.size === known,
-    warnings: [...warnings],
+    complete: findings.complete,
+    warnings: [...new Set(findings.warnings)],
     troubles: groupByCause(findings.assessments).map(troubleOf),
     matrices: matricesOf(findings, extras),
-    decks: decksOf(findings, extras),
+    decks: decksOf(sorted, extras),
+    incidents: incidents && incidentCards(incidents),
   };
+}
+
+/** For a page that is made once. */
+export async function hubPage(findings: HubFindings): Promise<Hub> {
+  const { store, nowMs, namespace } = findings;
+  const past = store && new Past(store, namespace);
+  await past?.refresh(nowMs);
+  const extras = extrasFrom(await readDetails(findings, store), past, nowMs);
+  return hubOf({ ...findings, ...together(findings, ...(past ? [past.coverage] : [])) }, extras, past?.incidents);
 }

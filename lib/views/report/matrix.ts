@@ -6,6 +6,7 @@ import type { Delivery, Standing } from "../../core/verdict.ts";
 import type { Assessment } from "../status/assessment.ts";
 import { isUnready } from "../status/deliveries.ts";
 import type { Card, Cell, Column, Matrix, Row, Section } from "./data.ts";
+import { inNaturalOrder } from "./order.ts";
 
 /** What the page has of an object besides its verdict. */
 export type Extras = (item: Assessment) => Pick<Card, "stale" | "changes" | "versions">;
@@ -46,7 +47,7 @@ function columnsOf(deliveries: Deliveries, items: readonly Assessment[]): Column
   for (const cells of deliveries.values()) for (const id of cells.keys()) reach.set(id, (reach.get(id) ?? 0) + 1);
   const unread = items.filter((item) => isUnread(item) && !item.isCluster);
   const problems = new Map(unread.map((item) => [pathOf(item), item.message]));
-  const ids = sortBy(reach.keys(), (id) => String(reach.get(id) === 1), String);
+  const ids = sortBy(inNaturalOrder(reach.keys(), String), (id) => String(reach.get(id) === 1));
   return ids.map((id) => ({ id, problem: problems.get(id) }));
 }
 
@@ -77,7 +78,7 @@ export function buildMatrix(items: readonly Assessment[], extras: Extras): Omit<
   const deliveries = deliveriesIn(items, clusters);
   const columns = columnsOf(deliveries, items);
   const positions = new Map(columns.map(({ id }, index) => [id, index]));
-  const rows = sortBy(deliveries, ([id]) => id).map(([id, own]): Row => {
+  const rows = inNaturalOrder(deliveries, ([id]) => id).map(([id, own]): Row => {
     const cells = [...own].map(
       ([column, delivery]): Cell => ({
         ...standingOf(delivery),

@@ -1,9 +1,8 @@
 // What `status` and `report` find out about one hub.
 import { groupOf } from "../../core/objects.ts";
 import { timestamp } from "../../core/values.ts";
-import { subjectKey } from "../../engine/journal/entry.ts";
+import { type JournalEntry, subjectKey } from "../../engine/journal/entry.ts";
 import { readLatest } from "../../engine/journal/read.ts";
-import type { Store } from "../../engine/ports.ts";
 import { withProblems } from "../truth/coverage.ts";
 import type { Question } from "../truth/question.ts";
 import { findTruth, type Truth } from "../truth/truth.ts";
@@ -16,14 +15,11 @@ export interface Survey extends Truth {
   readonly assessments: readonly Assessment[];
 }
 
+/** Each object's latest entry in the journal, by `subjectKey`. */
+export type Latest = ReadonlyMap<string, JournalEntry>;
+
 /** The journal has seen a state begin, where objects often tell no time. An entry of another state tells nothing. */
-async function withAges(
-  items: readonly Assessment[],
-  store: Store,
-  nowMs: number,
-  damage: string[],
-): Promise<Assessment[]> {
-  const latest = await readLatest(store, { onDamaged: ({ message }) => damage.push(message) });
+function withAges(items: readonly Assessment[], latest: Latest, nowMs: number): Assessment[] {
   return items.map((item) => {
     const entry = latest.get(subjectKey({ ...item, group: groupOf(item.apiVersion) }));
     if (entry?.health !== item.health || entry.state !== item.state) return item;
@@ -32,7 +28,8 @@ async function withAges(
   });
 }
 
-export async function survey(question: Question, hub: string): Promise<Survey> {
+/** `known` spares reading the latest entries from the store. */
+export async function survey(question: Question, hub: string, known?: Latest): Promise<Survey> {
   const { store, nowMs, cluster, onProgress } = question;
   const truth = await findTruth(question);
   onProgress?.("Judging");
@@ -42,7 +39,9 @@ export async function survey(question: Question, hub: string): Promise<Survey> {
   const { warnings, complete } = withProblems(truth, problems);
   const damage: string[] = [];
   // The journal knows whole objects, not their share of one cluster.
-  const assessments = store && cluster === undefined ? await withAges(judged, store, nowMs, damage) : judged;
+  const onDamaged = ({ message }: Error): number => damage.push(message);
+  const latest = cluster === undefined ? (known ?? (store && (await readLatest(store, { onDamaged })))) : undefined;
+  const assessments = latest ? withAges(judged, latest, nowMs) : judged;
   return {
     subjects: truth.subjects,
     assessments,

@@ -25,7 +25,7 @@ async function objectsOf(system: System, kind: Kind, question: Question, only?: 
   const { source, namespace, named } = question;
   if (named?.name !== undefined) return findNamed(question, kind, named.name, judgeOf([system], kind));
   const objects: KubeObject[] = [];
-  await source.list(kind, { namespace }, (object) => {
+  await (question.listed ?? source).list(kind, { namespace }, (object) => {
     if (named || question.whole?.has(groupKindOf(kind)) || (only?.selects?.(object) ?? true)) objects.push(object);
   });
   return objects;

@@ -1,6 +1,6 @@
 // A copy that is kept up to date, for those who judge again and again. Lists are watched. Single objects, and lists
 // that cannot be watched, are read again.
-import { groupKindOf } from "../../core/objects.ts";
+import { groupKindOf, type Kind } from "../../core/objects.ts";
 import { type Clock, type Cluster, failedWith, type WatchEvent } from "../../engine/ports.ts";
 import type { Answer, Request } from "../../engine/read/cache.ts";
 import { childOf } from "../../engine/signals.ts";
@@ -9,7 +9,13 @@ import { Copy, type CopyOptions } from "./copy.ts";
 
 /** A list that cannot be watched is repeated at 200 objects a second, and at least twice a minute. */
 const POLL_MS_PER_OBJECT = 5;
+const MIN_POLL_MS = 900;
 const MAX_POLL_MS = 30_000;
+
+export interface FollowOptions extends CopyOptions {
+  onChange?(): void;
+  onWatchFailed?(kind: Kind, error: unknown): void;
+}
 
 interface Read {
   readonly request: Request;
@@ -25,20 +31,33 @@ export class FollowedCopy extends Copy {
   readonly #unwatchable = new Set<string>();
   #watches: AbortController;
   #hasChanged = false;
+  #lastWatched: Request | undefined;
 
   constructor(
     source: Cluster,
-    options: CopyOptions,
+    private readonly following: FollowOptions,
     private readonly clock: Clock,
     private readonly signal: AbortSignal,
   ) {
-    super(source, options);
+    super(source, following);
     this.#watches = childOf(signal);
   }
 
   /** Nothing is held, so all that is read next comes straight from the cluster. */
   get isEmpty(): boolean {
     return this.#reads.size === 0;
+  }
+
+  /** An event has come since the last `refresh`. */
+  get hasChanged(): boolean {
+    return this.#hasChanged;
+  }
+
+  /** Makes the smallest request that needs the server's storage, since a quiet watch looks just like a dead one. */
+  async probe(signal: AbortSignal): Promise<void> {
+    const request = this.#lastWatched;
+    if (!request) return;
+    await this.source.list(request.kind, { namespace: request.namespace, versionOnly: true, signal }, () => undefined);
   }
 
   /** Starts to watch the lists that have been read since the last call. */
@@ -55,6 +74,7 @@ export class FollowedCopy extends Copy {
     for (const read of this.#reads) {
       const { request, answer, watch, dueAt } = read;
       if (watch === "open" || dueAt > this.clock.now()) continue;
+      read.dueAt = this.clock.now() + MIN_POLL_MS;
       const isNeededObject = answer && request.name !== undefined && this.held(request) === answer;
       if (isNeededObject && (await super.fetch(request)).resourceVersion === answer.resourceVersion) continue;
       this.#reads.delete(read);
@@ -79,7 +99,7 @@ export class FollowedCopy extends Copy {
     const read: Read = { request, dueAt: this.clock.now() + MAX_POLL_MS, watch: "not yet" };
     this.#reads.add(read);
     read.answer = await super.fetch(request);
-    read.dueAt = this.clock.now() + Math.min(MAX_POLL_MS, read.answer.size * POLL_MS_PER_OBJECT);
+    read.dueAt = this.clock.now() + Math.min(MAX_POLL_MS, Math.max(MIN_POLL_MS, read.answer.size * POLL_MS_PER_OBJECT));
     return read.answer;
   }
 
@@ -97,14 +117,17 @@ export class FollowedCopy extends Copy {
       if (event.type === "BOOKMARK") return;
       table.set(event.object.metadata, event.type === "DELETED" ? undefined : event.object);
       this.#hasChanged = true;
+      this.following.onChange?.();
     };
     read.watch = "open";
+    this.#lastWatched = read.request;
     try {
       const scope = { namespace, selector, metadataOnly, resourceVersion };
       await followKind(kind, { ...scope, cluster, clock, outages, signal: this.#watches.signal }, onEvent);
     } catch (error) {
       read.watch = "failed";
       if (failedWith(error, "Forbidden")) this.#unwatchable.add(groupKindOf(kind));
+      this.following.onWatchFailed?.(kind, error);
     }
   }
 }

@@ -27,6 +27,8 @@ export interface Looking<T> {
   changesAt(finding: T): number;
   onFinding(finding: T): void | Promise<void>;
   onOutage(error: ClusterError): void;
+  /** Resolves when it is time for the next look. Default: after a second, or longer if looking is slow. */
+  pause?(lookMs: number): Promise<void>;
 }
 
 /** Resolves after the last finding, or when the signal fires. What fails at the first look is thrown at once. */
@@ -58,6 +60,10 @@ export async function keepLooking<T>(looking: Looking<T>): Promise<void> {
         copy.follow();
       }
       refusals = 0;
+      if (looking.pause) {
+        await looking.pause(clock.now() - startedAt);
+        continue;
+      }
       pauseMs = Math.min(MAX_PAUSE_MS, (clock.now() - startedAt) * PAUSE_PER_LOOK);
     } catch (error) {
       if (!hasAnswered || !(error instanceof ClusterError)) throw error;

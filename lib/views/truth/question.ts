@@ -13,6 +13,10 @@ export interface Question extends Viewpoint {
   readonly source: Cluster;
   /** Reading the source costs no request, so no copy of it is taken. */
   readonly inMemory?: boolean | undefined;
+  /** Lists the objects in question, where those are fewer than the source would give or refuse. */
+  readonly listed?: Pick<Cluster, "list"> | undefined;
+  /** Only verdicts are wanted, which do not need the true status. Stored and true status may then pass for equal. */
+  readonly verdictsOnly?: boolean | undefined;
   /** Where the archive and the journal are. It is only read. */
   readonly store?: Store | undefined;
   readonly systems: readonly System[];

@@ -79,7 +79,9 @@ export async function recompute(
   // What the asked objects read may itself be stale, so it is computed too, until nothing new is read.
   const countTouched = (): number => reconcilers.reduce((sum, { kind }) => sum + touched(kind).length, 0);
   let notices: Notice[] = [];
-  for (let computed = 0; computed < countTouched(); ) {
+  // Objects that live outside their owner's namespace are found only by computing.
+  const isNeeded = !question.verdictsOnly || reconcilers.some(({ home }) => home);
+  for (let computed = 0; isNeeded && computed < countTouched(); ) {
     computed = countTouched();
     onProgress?.(`Computing ${system.name}`);
     const targets = new Map(reconcilers.map((reconciler) => [reconciler, targetsOf(reconciler)]));

@@ -21,7 +21,8 @@ function clusterStanding(cluster: ClusterStatus, evidence: RunEvidence, viewpoin
     return { health: "failed", state: "Failed", message: result.message || undefined, since: ended, symptom: true };
   }
   const phase = phaseOf(cluster, evidence);
-  if (phase === "queued") return { health: "waiting", state: "Queued", symptom: true };
+  if (phase === "queued")
+    return { health: "waiting", state: "Queued", message: "its turn in the run has not come", symptom: true };
   const binding = releasedBinding(cluster, evidence);
   const report = binding && reportedStanding(copyChain(chainOf(binding), binding).statements, binding);
   if (phase === "updated") {

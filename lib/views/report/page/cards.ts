@@ -5,6 +5,7 @@ import { causeList, facts, messageView } from "./causes.ts";
 import { badge, bar, type Child, el, fold, mark } from "./dom.ts";
 import { extrasOf } from "./extras.ts";
 import type { Scene } from "./scene.ts";
+import { linkWhileOpen } from "./view.ts";
 import { figure, outcomeOf, timeOf } from "./words.ts";
 
 function tallyView({ noun, total, shares }: Tally): HTMLElement {
@@ -25,9 +26,13 @@ function versionView(entry: Version, index: number): HTMLElement {
 }
 
 function versionTrack(versions: readonly Version[]): HTMLElement {
-  const track = el("ol", { class: "track", tabindex: "0" }, ...versions.map(versionView).reverse());
+  const track = el(
+    "ol",
+    { class: "track", tabindex: "0", "aria-label": "Versions" },
+    ...versions.map(versionView).reverse(),
+  );
   // The newest stands at the right end.
-  requestAnimationFrame(() => track.scrollTo({ left: track.scrollWidth }));
+  requestAnimationFrame(() => track.dataset.kept || track.scrollTo({ left: track.scrollWidth }));
   return track;
 }
 
@@ -42,7 +47,8 @@ function stageView(stage: Stage, scene: Scene): HTMLElement {
   );
 }
 
-export function cardView(card: Card, scene: Scene, open: boolean): HTMLElement {
+/** `address` names it in the URL. */
+export function cardView(card: Card, scene: Scene, address: string, open: boolean): HTMLElement {
   const { id, standing, tallies, versions = [], stages = [], lag, pools = [], stale, changes } = card;
   const { health, message, causes = [] } = standing;
   const headline: Child[] = [
@@ -56,10 +62,12 @@ export function cardView(card: Card, scene: Scene, open: boolean): HTMLElement {
     causeList([...causes, ...pools], scene),
   ];
   const hasBody = versions.length + stages.length + causes.length + pools.length > 0;
+  const details = hasBody && fold("", headline, body, open);
+  if (details) linkWhileOpen(details, "card", address);
   return el(
     "article",
-    "card",
-    hasBody ? fold("", headline, body, open) : el("div", "headline", ...headline),
+    { class: "card", "data-key": id },
+    details || el("div", "headline", ...headline),
     (stale || changes) && el("div", "extras", ...extrasOf(card, scene)),
   );
 }

@@ -1,10 +1,11 @@
 // Causes: the tree under an object, and the list that the page opens on.
 import type { Cause, Variant } from "../../../core/verdict.ts";
 import type { Trouble } from "../data.ts";
-import { badge, type Child, el, fold, link, mark, paged } from "./dom.ts";
+import { inNaturalOrder } from "../order.ts";
+import { badge, type Child, el, fold, keyed, link, mark, paged } from "./dom.ts";
 import type { Scene } from "./scene.ts";
 import { UNFILTERED } from "./view.ts";
-import { between, revisionOf, timeOf } from "./words.ts";
+import { between, revisionOf, shortener, timeOf } from "./words.ts";
 
 const NAMED_MEMBERS = 5;
 /** A longer message gets a block of its own. */
@@ -32,8 +33,28 @@ function memberView(id: string, { clusterNames }: Scene): HTMLElement {
   return name ? link("chip", { ...UNFILTERED, cluster: id }, name) : el("span", "chip", id);
 }
 
+export function memberChips(ids: readonly string[], scene: Scene): HTMLElement {
+  const sorted = inNaturalOrder(ids, (id) => scene.clusterNames.get(id) ?? id);
+  return paged(sorted, NAMED_MEMBERS, (id) => memberView(id, scene), "chips");
+}
+
+/** The verdict's order stands, but for neighbours that differ only in a number. */
+function numbersInOrder(causes: readonly Cause[]): Cause[] {
+  const likeness = ({ health, state, subject, members }: Cause): string =>
+    `${health} ${state} ${members?.length} ${subject.replace(/\d+/g, "")}`;
+  const runs: Cause[][] = [];
+  for (const cause of causes) {
+    const run = runs.at(-1);
+    if (run?.[0] && likeness(run[0]) === likeness(cause)) run.push(cause);
+    else runs.push([cause]);
+  }
+  return runs.flatMap((run) => inNaturalOrder(run, ({ subject }) => subject));
+}
+
 export function causeList(causes: readonly Cause[], scene: Scene): Child {
-  return causes.length > 0 && paged(causes, 10, (cause) => causeView(cause, scene));
+  const view = (cause: Cause): HTMLElement =>
+    keyed(`${cause.subject.replace(/^\d+ (of \d+ )?/, "")} ${cause.state}`, causeView(cause, scene));
+  return causes.length > 0 && paged(numbersInOrder(causes), 10, view);
 }
 
 /** Says that a group's text is only an example, and opens on each text with those that have it. */
@@ -45,7 +66,7 @@ function variantsView(variants: readonly Variant[] | undefined, scene: Scene): C
       "div",
       "cause",
       el("div", "line", messageView(message), ...facts(variant, scene)),
-      paged(members, NAMED_MEMBERS, (id) => memberView(id, scene), "chips"),
+      memberChips(members, scene),
       causeList(causes, scene),
     );
   };
@@ -63,7 +84,7 @@ export function causeView(cause: Cause, scene: Scene): HTMLElement {
     "div",
     "cause",
     el("div", "line", mark(health), title, badge(cause), messageView(message), ...facts(cause, scene)),
-    members.length > 0 && !isNamedBySubject && paged(members, NAMED_MEMBERS, (id) => memberView(id, scene), "chips"),
+    members.length > 0 && !isNamedBySubject && memberChips(members, scene),
     causeList(causes, scene),
     variantsView(cause.variants, scene),
   );
@@ -72,13 +93,16 @@ export function causeView(cause: Cause, scene: Scene): HTMLElement {
 export function troubleView(trouble: Trouble, scene: Scene): HTMLElement {
   const { health, subject, message, members = [], bundles, objects, labels, causes = [] } = trouble;
   const searchFor = (q: string, text: string): HTMLElement => link("chip", { ...UNFILTERED, q }, text);
+  const titled = (title: string, chips: HTMLElement): HTMLElement =>
+    keyed(title, el("div", "titled", el("span", "hint", title), chips));
   const row = (title: string, items: readonly string[], render: (item: string) => HTMLElement): Child =>
-    items.length > 0 && el("div", "titled", el("span", "hint", title), paged(items, NAMED_MEMBERS, render, "chips"));
+    items.length > 0 && titled(title, paged(inNaturalOrder(items, String), NAMED_MEMBERS, render, "chips"));
+  const shorten = shortener(bundles);
   // Without words of its own, the message is already that of the first resource.
   const further = causes.filter((cause, index) => index > 0 || !message?.includes(cause.subject));
   return el(
     "article",
-    "trouble",
+    { class: "trouble", "data-key": `${trouble.state} ${bundles[0] ?? objects[0] ?? ""}` },
     el(
       "div",
       "line",
@@ -92,9 +116,9 @@ export function troubleView(trouble: Trouble, scene: Scene): HTMLElement {
       "reach",
       members.length > 0 && el("b", "", subject),
       row(members.length > 1 ? "all" : "with", labels, (label) => searchFor(label, label)),
-      row(bundles.length > 1 ? "bundles" : "bundle", bundles, (id) => searchFor(id, id.slice(id.indexOf("/") + 1))),
+      row(bundles.length > 1 ? "bundles" : "bundle", bundles, (id) => searchFor(id, shorten(id))),
       row("in", objects, (name) => searchFor(name, name)),
-      row("on", members, (id) => memberView(id, scene)),
+      members.length > 0 && titled("on", memberChips(members, scene)),
     ),
     objects.length === 0 && causeList(further, scene),
     variantsView(trouble.variants, scene),

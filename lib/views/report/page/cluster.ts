@@ -1,7 +1,7 @@
 // The panel beside the heat map: one cluster, and one of its cells.
 import { worstFirst } from "../../../core/health.ts";
 import type { Standing } from "../../../core/verdict.ts";
-import { counted } from "../../../core/words.ts";
+import { counted, inWords } from "../../../core/words.ts";
 import type { Matrix, Row } from "../data.ts";
 import { causeList, causeView, facts, messageView } from "./causes.ts";
 import { badge, type Child, el, mark, paged } from "./dom.ts";
@@ -19,9 +19,8 @@ export function readyCells({ cells }: Row): number {
   return cells.filter(({ health }) => health === "ready").length;
 }
 
-/** `notReady` is "not ready". */
 function countLabel(name: string): string {
-  return name === "desiredReady" ? "desired" : name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return name === "desiredReady" ? "desired" : inWords(name);
 }
 
 /** Resources can all be ready under a delivery that is not, since they are counted as they were last applied. */

@@ -27,7 +27,18 @@ export function button(label: string, onClick: () => void): HTMLButtonElement {
 
 /** A link to the present view with this change. */
 export function link(className: string, change: Partial<View>, ...children: Child[]): HTMLAnchorElement {
-  return el("a", { class: className, href: hrefOf(change) }, ...children);
+  const element = el("a", { class: className, href: hrefOf(change) }, ...children);
+  // The view may have changed since, as by opening a card.
+  for (const type of ["pointerenter", "focus"]) {
+    element.addEventListener(type, () => element.setAttribute("href", hrefOf(change)));
+  }
+  return element;
+}
+
+/** Names an element among its siblings, so that it is known again when a live page is drawn anew. */
+export function keyed(key: string, element: HTMLElement): HTMLElement {
+  element.dataset.key = key;
+  return element;
 }
 
 export function bar(shares: Tally["shares"]): HTMLElement {
@@ -57,22 +68,28 @@ export function paged<T>(
   const list = el("div", className, ...items.slice(0, first).map((item) => render(item)));
   let shown = first;
   const label = (): string => `${figure(items.length - shown)} more`;
-  const more = button(label(), () => {
-    const added = items.slice(shown, shown + 100).map((item) => render(item));
+  const extend = (count: number): HTMLElement | undefined => {
+    const added = items.slice(shown, count).map((item) => render(item));
     shown += added.length;
+    list.dataset.shown = `${count}`;
     more.before(...added);
     more.textContent = label();
-    if (shown < items.length) return;
-    added[0]?.setAttribute("tabindex", "-1");
-    added[0]?.focus();
-    more.remove();
+    if (shown >= items.length) more.remove();
+    return added[0];
+  };
+  const more = button(label(), () => {
+    const added = extend(shown + 100);
+    if (more.isConnected) return;
+    added?.setAttribute("tabindex", "-1");
+    added?.focus();
   });
+  list.addEventListener("extend", (event) => extend((event as CustomEvent<number>).detail));
   if (items.length > first) list.append(more);
   return list;
 }
 
 /** A disclosure whose body is built when it first opens. */
-export function fold(className: string, summary: Child[], body: () => Child[], open = false): HTMLElement {
+export function fold(className: string, summary: Child[], body: () => Child[], open = false): HTMLDetailsElement {
   const details = el("details", className, el("summary", "", ...summary));
   const fill = (): void => {
     if (details.childElementCount === 1) details.append(el("div", "body", ...body()));

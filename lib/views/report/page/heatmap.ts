@@ -6,7 +6,7 @@ import { createGrid, type Position, type Sheet } from "./grid.ts";
 import { overview } from "./overview.ts";
 import type { Scene } from "./scene.ts";
 import type { NarrowedMatrix } from "./search.ts";
-import { recordView, type View } from "./view.ts";
+import { recordView, UNPICKED, type View } from "./view.ts";
 import { shortener } from "./words.ts";
 
 /** Up to this many rows, the grid is its own overview. */
@@ -43,7 +43,7 @@ export function heatMap(matrix: NarrowedMatrix, scene: Scene, view: View): HTMLE
     },
     standing: ({ row, column }) => standingAt(matrix, rowAt(row), shown[column] ?? -1),
   };
-  const panel = el("aside", { "aria-live": "polite", "aria-label": "Selected cluster", tabindex: "0" });
+  const panel = el("aside", { "aria-live": "polite", "aria-label": `Selected among ${matrix.title}`, tabindex: "0" });
   const show = ({ row, column }: Position): void => {
     grid.select({ row, column });
     panel.replaceChildren(el("div", "", ...clusterView(matrix, rowAt(row), shown[column], columnName, scene)));
@@ -51,7 +51,7 @@ export function heatMap(matrix: NarrowedMatrix, scene: Scene, view: View): HTMLE
   const pick = (position: Position, by: "pointer" | "keys"): void => {
     show(position);
     const column = columns[shown[position.column] ?? -1]?.id ?? "";
-    recordView({ cluster: rowAt(position.row).id, column }, by === "keys" ? by : undefined);
+    recordView({ ...UNPICKED, cluster: rowAt(position.row).id, column }, by === "keys" ? by : undefined);
     if (by === "pointer") panel.scrollIntoView({ block: "nearest" });
   };
   const positions = new Map(shown.map((column, at) => [column, at]));
@@ -64,7 +64,13 @@ export function heatMap(matrix: NarrowedMatrix, scene: Scene, view: View): HTMLE
   const row = rows.findIndex(({ id }) => id === view.cluster);
   const column = shown.findIndex((index) => columns[index]?.id === view.column);
   // Selecting scrolls the grid, which needs it to be laid out.
-  queueMicrotask(() => show(row >= 0 && column >= 0 ? { row, column } : worstIn(Math.max(0, row))));
+  queueMicrotask(() => {
+    show(row >= 0 && column >= 0 ? { row, column } : worstIn(Math.max(0, row)));
+    // Another cluster's details would pass for those that the link was to.
+    if (view.cluster && !scene.clusterNames.has(view.cluster)) {
+      panel.replaceChildren(el("p", "hint", `${view.cluster} is not here. Pick another cluster.`));
+    }
+  });
   return el(
     "div",
     row >= 0 ? "card heatmap picked" : "card heatmap",

@@ -1,30 +1,50 @@
-// Every cluster at once, as one square each. It only repeats the grid, so it is hidden from screen readers.
+// Every cluster at once, as one square each. It only repeats what is counted beside it, so screen readers skip it.
+import type { Health } from "../../../core/health.ts";
 import type { Row } from "../data.ts";
 import { el } from "./dom.ts";
 
 /** Twice the size at which it is usually shown, so that it stays sharp. */
-const WIDTH = 2800;
-const HEIGHT = 132;
+const STRIP = { width: 2800, height: 132 };
 
-export function overview(rows: readonly Row[], jump: (row: number) => void): HTMLElement {
-  const lines = Math.max(3, Math.ceil(Math.sqrt((rows.length * HEIGHT) / WIDTH)));
-  const size = Math.min(HEIGHT / lines, WIDTH / Math.ceil(rows.length / lines));
-  const canvas = Object.assign(el("canvas", { "aria-hidden": "true" }), { width: WIDTH, height: HEIGHT });
+interface Squares {
+  readonly canvas: HTMLCanvasElement;
+  /** Of the square under the pointer. */
+  indexAt(event: MouseEvent): number;
+}
+
+/** They fill the columns from the left. */
+export function squares(healths: readonly Health[], { width, height }: typeof STRIP, fewestLines = 1): Squares {
+  const lines = Math.max(fewestLines, Math.round(Math.sqrt((healths.length * height) / width)));
+  const columns = Math.ceil(healths.length / lines);
+  const size = Math.min(height / lines, width / columns);
+  const canvas = Object.assign(el("canvas", { "aria-hidden": "true" }), { width, height: Math.ceil(lines * size) });
   const paint = (): void => {
     const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
-    const theme = getComputedStyle(document.documentElement);
-    pen.clearRect(0, 0, WIDTH, HEIGHT);
-    rows.forEach(({ standing: { health } }, index) => {
-      if (health !== rows[index - 1]?.standing.health) pen.fillStyle = theme.getPropertyValue(`--${health}-fill`);
+    const theme = getComputedStyle(canvas);
+    pen.clearRect(0, 0, width, height);
+    healths.forEach((health, index) => {
+      if (health !== healths[index - 1]) pen.fillStyle = theme.getPropertyValue(`--${health}-fill`);
       pen.fillRect(Math.floor(index / lines) * size, (index % lines) * size, size * 0.82, size * 0.82);
     });
   };
-  const indexAt = ({ offsetX, offsetY }: MouseEvent): number => {
-    const squaresPerPixel = WIDTH / canvas.clientWidth / size;
-    return Math.floor(offsetX * squaresPerPixel) * lines + Math.min(lines - 1, Math.floor(offsetY * squaresPerPixel));
-  };
-  paint();
+  // Its colours are those of its place in the page.
+  queueMicrotask(paint);
   canvas.addEventListener("repaint", paint);
+  return {
+    canvas,
+    indexAt({ offsetX, offsetY }) {
+      const squaresPerPixel = width / canvas.clientWidth / size;
+      return Math.floor(offsetX * squaresPerPixel) * lines + Math.min(lines - 1, Math.floor(offsetY * squaresPerPixel));
+    },
+  };
+}
+
+export function overview(rows: readonly Row[], jump: (row: number) => void): HTMLElement {
+  const { canvas, indexAt } = squares(
+    rows.map(({ standing }) => standing.health),
+    STRIP,
+    3,
+  );
   canvas.addEventListener("click", (event) => rows[indexAt(event)] && jump(indexAt(event)));
   canvas.addEventListener("mousemove", (event) => {
     const row = rows[indexAt(event)];

@@ -1,12 +1,28 @@
 // Narrows a hub to what a view asks for. Each word of a search must be found on one path through an object's causes.
 import { HEALTHS } from "../../../core/health.ts";
 import type { Cause, Standing } from "../../../core/verdict.ts";
-import type { Card, Deck, Judged, Matrix, Row, Section, Trouble } from "../data.ts";
+import type {
+  Card,
+  Cell,
+  Change,
+  Deck,
+  Hub,
+  IncidentCard,
+  Judged,
+  Matrix,
+  Moment,
+  Row,
+  Section,
+  Trouble,
+} from "../data.ts";
 import type { Scene } from "./scene.ts";
 import type { View } from "./view.ts";
-import { outcomeOf, revisionOf, STALE } from "./words.ts";
+import { outcomeOf, revisionOf, STALE, timeOf } from "./words.ts";
 
-type Terms = readonly string[];
+export type Terms = readonly string[];
+
+/** With `timelineTerms`, it was found only by the entries of its timeline that have those. */
+export type Matched<T extends Judged> = T & { readonly timelineTerms?: Terms };
 
 /** A section with only what matches. Its rank is that of its best name, by `rankOf`. */
 type Narrowed<T> = T & { readonly rank: number };
@@ -15,6 +31,7 @@ type Narrowed<T> = T & { readonly rank: number };
 export type NarrowedMatrix = Narrowed<Matrix> & { readonly shown: readonly number[] };
 
 export interface Found {
+  readonly incidents: readonly IncidentCard[];
   readonly troubles: readonly Trouble[];
   readonly matrices: readonly NarrowedMatrix[];
   readonly decks: readonly Narrowed<Deck>[];
@@ -32,6 +49,16 @@ function allWordsOf(standing: Standing): string {
 
 function extraWordsOf({ id, stale }: Judged): string {
   return stale ? `${id} ${STALE} ${stale.fields.join(" ")}` : id;
+}
+
+/** In lower case. Its health is left out, so that `failed` finds what is failed, and not all that ever was. */
+export function changeWords({ time, standing: { state, message, revision } }: Change): string {
+  return [timeOf(time), state, message, revision, revision && revisionOf(revision)].join(" ").toLowerCase();
+}
+
+function foundInTimeline<T extends Judged>(item: T, terms: Terms): Matched<T> | undefined {
+  const isFound = item.changes?.some((change) => lacking(terms, changeWords(change)).length === 0);
+  return isFound ? { ...item, timelineTerms: terms } : undefined;
 }
 
 /** The terms that are not in the text. */
@@ -63,7 +90,7 @@ function narrowed<T extends Cause>(cause: T, members: readonly string[]): T {
   return {
     ...cause,
     ...textOf(variants?.[0] ?? cause),
-    subject: cause.subject.replace(/^\d+ /, `${members.length} of $&`),
+    subject: cause.subject.replace(/^(?:\d+ of )?(\d+ )/, `${members.length} of $1`),
     members,
     variants: variants && variants.length > 1 ? variants : undefined,
     since: cause.latestSince ? undefined : cause.since,
@@ -89,10 +116,23 @@ class Search {
   }
 
   troubles(): Trouble[] {
-    return this.scene.hub.troubles.flatMap((trouble) => {
+    return this.scene.hub.troubles.flatMap((whole) => {
+      const trouble = this.#inNamedPlaces(whole);
       const { bundles, objects, labels } = trouble;
       const open = lacking(this.#terms, [...bundles, ...objects, ...labels].join(" "));
       return (this.#isWanted(trouble) && this.#cause(trouble, open)) || [];
+    });
+  }
+
+  incidents(): IncidentCard[] {
+    return (this.scene.hub.incidents ?? []).filter(({ id, isOpen, severity, summary, cause, members, timeline }) => {
+      if (!this.#isWanted(isOpen ? cause : { health: "ready" })) return false;
+      const names = members.flatMap((member) => [member, this.scene.clusterNames.get(member)]);
+      const state = isOpen ? `open ${severity} ${wordsOf(cause)}` : `resolved ${cause.state} ${cause.message}`;
+      const open = lacking(this.#terms, ["incidents", id, summary, state, ...names].join(" "));
+      const has = ({ subject, state, message }: Moment): boolean =>
+        lacking(open, [subject, state, message].join(" ")).length === 0;
+      return open.length === 0 || timeline.some(has);
     });
   }
 
@@ -108,22 +148,46 @@ class Search {
     // Equal cells are one object, so each is searched once.
     const cellLacks = new Map<Standing, Terms>();
     const shown = new Set<number>();
-    const matches = (row: Row): boolean => {
+    const matched = (row: Row): Row | undefined => {
       const { displayName = "", labels, standing, cells } = row;
       const open = lacking(this.#terms, [matrix.title, extraWordsOf(row), displayName, ...labels].join(" "));
       const matching = cells.filter((cell) => {
         if (!cellLacks.has(cell)) cellLacks.set(cell, lacking(columnLacks[cell.column] ?? [], allWordsOf(cell)));
         return this.#isWanted(cell) && !open.some((term) => cellLacks.get(cell)?.includes(term));
       });
-      if (!this.#isWanted(standing)) return false;
+      if (!this.#isWanted(standing)) return undefined;
       for (const { column } of matching) shown.add(column);
-      return matching.length > 0 || lacking(open, allWordsOf(standing)).length === 0;
+      return matching.length > 0 || lacking(open, allWordsOf(standing)).length === 0 ? row : foundInTimeline(row, open);
     };
-    const { items, rank } = this.#ranked(matrix.rows.filter(matches), ({ id, displayName = id }) => [id, displayName]);
+    const { items, rank } = this.#ranked(
+      matrix.rows.flatMap((row) => matched(row) ?? []),
+      ({ id, displayName = id }) => [id, displayName],
+    );
     return { ...matrix, rows: items, rank, shown: [...shown].sort((a, b) => a - b) };
   }
 
-  #isWanted({ health }: Standing): boolean {
+  /** A cause of several bundles or objects, with only those that the search names, and counted anew. */
+  #inNamedPlaces(trouble: Trouble): Trouble {
+    const open = lacking(this.#terms, allWordsOf(trouble));
+    const named = (all: readonly string[]): readonly string[] => {
+      const ranks = all.map((name) => rankOf(open, name));
+      const best = ranks.reduce((most, rank) => Math.max(most, rank), 0);
+      return all.filter((_, index) => ranks[index] === best);
+    };
+    const [bundles, objects] = [named(trouble.bundles), named(trouble.objects)];
+    const { members = [] } = trouble;
+    if (bundles.length === trouble.bundles.length && objects.length === trouble.objects.length) return trouble;
+    const paths = new Set([...bundles, ...objects.map((name) => name.slice(name.indexOf(" ") + 1))]);
+    const having = this.scene.hub.matrices.flatMap(({ rows, columns }) => {
+      const has = (cell: Cell): boolean => cell.state === trouble.state && paths.has(columns[cell.column]?.id ?? "");
+      return rows.filter(({ cells }) => cells.some(has)).map(({ id }) => id);
+    });
+    const ids = new Set(having);
+    const left = members.filter((id) => ids.has(id));
+    return { ...(left.length > 0 ? narrowed(trouble, left) : trouble), bundles, objects };
+  }
+
+  #isWanted({ health }: Pick<Standing, "health">): boolean {
     return this.#healths.includes(health);
   }
 
@@ -142,7 +206,9 @@ class Search {
     if (open.length === 0) return card;
     const causes = this.#causes(standing.causes, open);
     const isInStage = this.#causes(stages, open).length > 0;
-    return causes.length > 0 || isInStage ? { ...card, standing: { ...standing, causes } } : undefined;
+    return causes.length > 0 || isInStage
+      ? { ...card, standing: { ...standing, causes } }
+      : foundInTimeline(card, open);
   }
 
   #causes(causes: readonly Cause[] = [], terms: Terms): Cause[] {
@@ -181,9 +247,15 @@ export function inOrder<M extends Matrix, D extends Deck>({
   return [...matrices, ...decks].sort((a, b) => placeOf(a) - placeOf(b));
 }
 
+/** Each section with its rows or cards. */
+export function itemsOf(hub: Pick<Hub, "matrices" | "decks">): [Section, readonly Judged[]][] {
+  return inOrder(hub).map((section) => [section, "rows" in section ? section.rows : section.cards]);
+}
+
 export function search(scene: Scene, view: View): Found {
   const narrow = new Search(scene, view);
   return {
+    incidents: narrow.incidents(),
     troubles: narrow.troubles(),
     matrices: scene.hub.matrices.map((matrix) => narrow.matrix(matrix)),
     decks: scene.hub.decks.map((deck) => narrow.deck(deck)),

@@ -11,7 +11,7 @@ export function figure(count: number): string {
 }
 
 export function timeOf(timestamp: string): string {
-  return timestamp.replace("T", " ").replace(/:\d\d(\.\d+)?Z$/, " UTC");
+  return timestamp.replace("T", " ").replace(/(\.\d+)?Z$/, " UTC");
 }
 
 /** `22m` or `3h 5m`. Empty if either is no time, or they are the wrong way round. */
@@ -19,6 +19,12 @@ export function between(from: string | null | undefined, to: string | null | und
   const ms = Date.parse(to ?? "") - Date.parse(from ?? "");
   if (!(ms >= 0)) return "";
   return ms < 60_000 ? "under a minute" : prettyMs(ms, { unitCount: ms < HOUR_MS ? 1 : 2 });
+}
+
+/** As `between`, but to the second, for what has a known end. */
+export function lasted(from: string, to: string): string {
+  const seconds = Math.round((Date.parse(to) - Date.parse(from)) / 1000);
+  return seconds >= 0 ? (seconds === 0 ? "under a second" : prettyMs(seconds * 1000, { unitCount: 3 })) : "";
 }
 
 /** `commit 4f2a9c1` or `revision 4.21.0`, from one or several joined by commas. */
