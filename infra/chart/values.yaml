@@ -26,6 +26,15 @@ takeoverApiVersion: ""
 # Whether control-plane-version may read pull secrets, for a private release registry.
 pullSecrets: false
 
+# One message for one cause (docs/incidents.md).
+alerts:
+  secretName: "" # A Secret in the release's namespace, with each sink's URL under the sink's kind.
+  sinks: [] # Any of slack, teams, pagerduty, alertmanager and cloudevents.
+  alertAfter: 2m # How long a failure or a silent agent lasts before it is an incident.
+  stuckAfter: 30m # The same for what has drifted, is unknown or makes no progress.
+  resolveAfter: 2m # How long a cause must be gone before its incident resolves.
+  link: "" # Where people reach `rollcall serve`. Alerts link to their incident there.
+
 # Sends each change of verdict as a CloudEvent (docs/alerts.md).
 notify:
   secretName: "" # A Secret in the release's namespace.

@@ -11,6 +11,7 @@ export function valuesSchema(partNames: readonly string[]): unknown {
   const labels = z.record(z.string(), z.string());
   const object = z.looseObject({});
   const objects = z.array(object);
+  const duration = z.string().regex(/^(\d+[smhd])+$/);
   const switchable = z.strictObject({ enabled: z.boolean(), labels });
   const values = z.strictObject({
     image: z.strictObject({
@@ -37,6 +38,14 @@ export function valuesSchema(partNames: readonly string[]): unknown {
     takeoverLeaseSeconds: z.int32().min(MIN_HOLD_SECONDS),
     takeoverApiVersion: z.enum(["", ...POLICY_VERSIONS]),
     pullSecrets: z.boolean(),
+    alerts: z.strictObject({
+      secretName: z.string(),
+      sinks: z.array(z.enum(["slack", "teams", "pagerduty", "alertmanager", "cloudevents"])),
+      alertAfter: duration,
+      stuckAfter: duration,
+      resolveAfter: duration,
+      link: z.string().regex(/^(https?:\/\/\S+)?$/),
+    }),
     notify: z.strictObject({ secretName: z.string(), urlKey: z.string().min(1), signingKey: z.string().min(1) }),
     retain: z.union([z.string().regex(/^(\d+[hdwy])*$|^0$/), z.literal(0)]),
     log: z.enum(["json", "text"]),

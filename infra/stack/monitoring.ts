@@ -59,7 +59,25 @@ function journalAlarms(stack: Stack): Alarm[] {
     series: own(stack, "UnsentEvents"),
     when: above(0, "Minimum", 300, 3),
   };
-  return [...(minutes > 0 ? [fleetFailing] : []), ...(stack.notify ? [eventsUnsent] : [])];
+  const ofAlerts = [
+    {
+      name: "alerts-unsent",
+      means: "Alerts have waited for their sink for 10 minutes, so nobody may know of an incident.",
+      series: own(stack, "UnsentAlerts"),
+      when: above(0, "Minimum", 300, 2),
+    },
+    {
+      name: "alert-refused",
+      means: "A sink has refused an alert, which is not sent again.",
+      series: own(stack, "RefusedAlerts"),
+      when: above(0, "Sum", 900),
+    },
+  ];
+  return [
+    ...(minutes > 0 ? [fleetFailing] : []),
+    ...(stack.notify ? [eventsUnsent] : []),
+    ...(stack.alert ? ofAlerts : []),
+  ];
 }
 
 function alarms(stack: Stack): Alarm[] {

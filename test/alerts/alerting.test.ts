@@ -1,47 +1,21 @@
 // From a broken deployment on a real API server to a webhook, through `rollcall run`, Prometheus and Alertmanager.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import getPort from "get-port";
 import { expect, onTestFinished, test } from "vitest";
-import { startReaper } from "../../lib/sandbox/reaper.ts";
-import { Server } from "../../lib/sandbox/server.ts";
-import { spawnCli, tempFile, tempFolder } from "../support/cli.ts";
+import { spawnCli, tempFile } from "../support/cli.ts";
 import { createHold, installHoldCrd } from "../support/holds.ts";
 import { applied, fleet, healthyFleet } from "../support/journal.ts";
 import { seed } from "../support/live-fleet.ts";
 import { crdFiles, type Json, useSandbox } from "../support/sandbox.ts";
 import { startWebhook } from "../support/webhook.ts";
 import { takeOver } from "../takeover/rig.ts";
-import { placeTemplates, unpackPrometheus } from "./programs.ts";
+import { freeAddress, serve, startAlertmanager } from "./programs.ts";
 
 const sandbox = useSandbox({ crds: crdFiles("fleet") });
-const usr = unpackPrometheus();
-placeTemplates(usr);
 const rules = readFileSync("infra/monitoring/rules.yaml", "utf8");
 const dashboard = JSON.parse(readFileSync("infra/monitoring/dashboard.json", "utf8"));
 
-const freeAddress = async () => `127.0.0.1:${await getPort({ host: "127.0.0.1" })}`;
-
-/** Resolves to its address. */
-async function serve(program: string, config: Json, ...flags: string[]): Promise<string> {
-  const [address, folder] = [await freeAddress(), tempFolder()];
-  const reaper = await startReaper(folder);
-  const args = [`--config.file=${tempFile("config.yaml", config)}`, `--web.listen-address=${address}`, ...flags];
-  const ready = async () => (await fetch(`http://${address}/-/ready`)).ok;
-  const server = new Server({ program: join(usr, "bin", program), args, folder, reaper, ready });
-  onTestFinished(() => server.stop().then(() => reaper.close()));
-  await server.start();
-  return address;
-}
-
 async function startMonitoring(target: string, webhookUrl: string): Promise<(query: string) => Promise<Json[]>> {
-  const route = { receiver: "hook", group_by: ["..."], group_wait: "1s", group_interval: "1s" };
-  const alertmanager = await serve(
-    "prometheus-alertmanager",
-    { route, receivers: [{ name: "hook", webhook_configs: [{ url: webhookUrl }] }] },
-    "--cluster.listen-address=",
-    "--storage.path=data",
-  );
+  const alertmanager = await startAlertmanager(webhookUrl);
   // Only the waits are shortened. rules.test.ts has them at full length.
   const quickRules = rules.replaceAll("> 5 * 60", "> 2").replaceAll("keep_firing_for: 2m", "keep_firing_for: 1s");
   const config = {

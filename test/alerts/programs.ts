@@ -31,7 +31,7 @@ export function unpackPrometheus(): string {
 }
 
 /** Debian's Alertmanager does not start without its templates, and no flag moves them. Needs root the first time. */
-export function placeTemplates(usr: string): void {
+function placeTemplates(usr: string): void {
   for (const file of ["default.tmpl", "email.tmpl"]) {
     if (!existsSync(join(TEMPLATES, file))) cpSync(join(usr, "..", TEMPLATES, file), join(TEMPLATES, file));
   }

@@ -82,7 +82,8 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     });
     await once(sink.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => void sink.close().closeAllConnections());
-    const stringData = { url: `http://127.0.0.1:${sink.address().port}/`, secret };
+    const url = `http://127.0.0.1:${sink.address().port}/`;
+    const stringData = { url, secret, slack: url };
     await sandbox.apply({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name: "hooks" }, stringData });
 
     await installHoldCrd(sandbox);
@@ -90,7 +91,7 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     await sandbox.applyAll(loadAll(printed.stdout));
 
     const adopting = ["--take-ownership", ...(version.startsWith("3.") ? [] : ["--force-conflicts"])];
-    const values = { ...holding, notify: { secretName: "hooks" } };
+    const values = { ...holding, notify: { secretName: "hooks" }, alerts: { secretName: "hooks", sinks: ["slack"] } };
     expect(await deploy(values, ...adopting)).toContain("It holds bundle");
     const pod = await start();
 
@@ -101,6 +102,7 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     await expect.poll(() => JSON.stringify(events)).toContain(bundle.metadata.name);
     const isReady = /^rollcall_object_health\{.*kind="Bundle".*health="ready".*} 1$/m;
     await expect.poll(async () => (await pod.get("/metrics")).text()).toMatch(isReady);
+    expect(pod.log()).toMatch(/sending alerts to slack \(127\.0\.0\.1:\d+\)/);
     since = await sinceOf(pod);
     expect(since).toBeDefined();
     expect(pod.log()).not.toMatch(COMPLAINT);

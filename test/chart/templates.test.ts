@@ -14,6 +14,7 @@ const everything = {
   takeover: true,
   takeoverApiVersion: "v1",
   notify: { secretName: "hooks" },
+  alerts: { secretName: "alerts", sinks: ["slack", "pagerduty"], alertAfter: "5m", link: "https://page.example" },
   serviceMonitor: { enabled: true },
   prometheusRule: { enabled: true, labels: { release: "prometheus" } },
   dashboard: { enabled: true },
@@ -78,6 +79,17 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     );
     expect(volumes).toContainEqual({ name: "rules", configMap: { name: find(objects, "ConfigMap").metadata.name } });
     await expect(render({ kinds: ["secrets"] })).rejects.toThrow("may read their values");
+  });
+
+  test("each sink's URL comes from the Secret, and is in no argument", async () => {
+    const [{ args, env }] = podOf(await render({ alerts: everything.alerts })).containers;
+    expect(args).toEqual(expect.arrayContaining(["--alert-after=5m", "--link=https://page.example"]));
+    expect(env.slice(1)).toEqual([
+      { name: "ALERT_URL_SLACK", valueFrom: { secretKeyRef: { name: "alerts", key: "slack" } } },
+      { name: "ALERT_URL_PAGERDUTY", valueFrom: { secretKeyRef: { name: "alerts", key: "pagerduty" } } },
+      { name: "ROLLCALL_ALERT", value: "slack=$(ALERT_URL_SLACK) pagerduty=$(ALERT_URL_PAGERDUTY)" },
+    ]);
+    await expect(render({ alerts: { secretName: "alerts" } })).rejects.toThrow("go together");
   });
 
   test("write: true means what --write means", async () => {

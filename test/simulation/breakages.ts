@@ -174,11 +174,6 @@ export const BREAKAGES: Record<string, Breakage> = {
     "hypershift",
     "operator with a wrong clock",
   ),
-  "open an incident without asking whether another watcher has": edit(
-    "engine/incidents/tracker.ts",
-    "expect: revision,",
-    "",
-  ),
   "forget the open incidents at a restart": edit(
     "engine/incidents/tracker.ts",
     "const items = await store.query(TRACKS);",

@@ -54,8 +54,9 @@ export async function startPod(sandbox: TestSandbox, workload: Json, { podIp = "
 
   const [container] = spec.containers;
   const variables: Record<string, string> = {};
-  for (const variable of container.env)
-    variables[variable.name] = await variableOf(sandbox, namespace, podIp, variable);
+  const withVariables = (text: string) => text.replace(/\$\((\w+)\)/g, (_, name) => variables[name]);
+  for (const { name, value, valueFrom } of container.env)
+    variables[name] = await variableOf(sandbox, namespace, podIp, { value: value && withVariables(value), valueFrom });
   const mounts = new Map<string, string>();
   for (const { name, mountPath } of container.volumeMounts ?? []) {
     const volume = spec.volumes.find((candidate) => candidate.name === name);
@@ -63,8 +64,7 @@ export async function startPod(sandbox: TestSandbox, workload: Json, { podIp = "
   }
   const port = await getPort({ host: podIp });
   const expand = (arg: string) =>
-    arg
-      .replace(/\$\((\w+)\)/g, (_, name) => variables[name])
+    withVariables(arg)
       .replace(`]:${container.ports[0].containerPort}`, `]:${port}`)
       .replace(/(?<==)\/.*/, (path) => {
         const mount = [...mounts.keys()].find((mountPath) => `${path}/`.startsWith(`${mountPath}/`));

@@ -53,12 +53,42 @@ spec:
             {{- if .Values.rules }}
             - --rules=/etc/rollcall-rules/rules.yaml
             {{- end }}
+            {{- with .Values.alerts }}
+            - --alert-after={{ .alertAfter }}
+            - --stuck-after={{ .stuckAfter }}
+            - --resolve-after={{ .resolveAfter }}
+            {{- with .link }}
+            - {{ printf "--link=%s" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
           env:
             - name: POD_IP
               valueFrom: { fieldRef: { fieldPath: status.podIP } }
+            {{- with .Values.alerts }}
+            {{- if ne (empty .secretName) (empty .sinks) }}
+            {{- fail "alerts.secretName and alerts.sinks go together: the Secret has each sink's URL under its kind" }}
+            {{- end }}
+            {{- $settings := list }}
+            {{- range uniq .sinks }}
+            {{- $settings = append $settings (printf "%s=$(ALERT_URL_%s)" . (upper .)) }}
+            - name: ALERT_URL_{{ upper . }}
+              valueFrom:
+                secretKeyRef: { name: {{ quote $.Values.alerts.secretName }}, key: {{ quote . }} }
+            {{- end }}
+            {{- with $settings }}
+            # The kubelet fills the URLs in, so they show neither here nor among the process's arguments.
+            - name: ROLLCALL_ALERT
+              value: {{ join " " . | quote }}
+            {{- end }}
+            {{- if and (has "cloudevents" .sinks) (not $.Values.notify.secretName) }}
+            - name: ROLLCALL_NOTIFY_SECRET
+              valueFrom:
+                secretKeyRef: { name: {{ quote .secretName }}, key: {{ quote $.Values.notify.signingKey }}, optional: true }
+            {{- end }}
+            {{- end }}
             {{- with .Values.notify }}
             {{- if .secretName }}
             - name: ROLLCALL_NOTIFY

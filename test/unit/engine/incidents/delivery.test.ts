@@ -98,3 +98,20 @@ test("a pager hears of an incident from when it is critical to its end, and a si
     "resolved critical 4",
   ]);
 });
+
+test("a watcher that loses the race for a cause takes up the other's incident", async () => {
+  const [other, hub] = [createHub(), createHub()];
+  for (const one of [other, hub]) {
+    await one.start({ ...QUICK, alertAfterMs: one === other ? 5_000 : 20_000 });
+    one.report(one.prod, DENIED);
+    await one.pass(15_000);
+  }
+  const [{ id, value }] = await other.store.query("incidents/tracks");
+  await hub.store.put({ partition: "incidents/tracks", id }, value);
+  await hub.pass(15_000);
+  const [{ id: theirs }] = await other.incidents();
+  expect([(await hub.incidents()).map(({ id }) => id), hub.sink.got.map(([{ incident }]) => incident.id)]).toEqual([
+    [theirs],
+    [theirs],
+  ]);
+});
