@@ -247,7 +247,10 @@ function isBackground({ caller, action, input }: AwsRequest): boolean {
   if (caller !== "WatcherRole" || !action.startsWith("dynamodb:")) return false;
   const { pk = input.ExpressionAttributeValues[":pk"] } = input.Key ?? input.Item ?? {};
   const [, partition] = JSON.parse(pk.S);
-  return partition === "watcher" || (action === "dynamodb:Query" && /^(timers|journal\/marks)/.test(partition));
+  return (
+    ["watcher", "journal/sink"].includes(partition) ||
+    (action === "dynamodb:Query" && /^(timers|journal\/(marks|unsent))/.test(partition))
+  );
 }
 
 const results: [number, Measured][] = [];
