@@ -6,7 +6,6 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import pLimit from "p-limit";
 import { tempFolder } from "../test/support/cli.ts";
 import { applied, fleet } from "../test/support/journal.ts";
@@ -15,7 +14,7 @@ import { cpuSeconds, figure, median, printTable, startFleetSandbox, untilIdle } 
 
 const [clusters = 1000, rounds = 3, holdSeconds = 30] = process.argv.slice(2).map(Number);
 const IDLE_MS = 15_000;
-const HOOK = pathToFileURL("bench/without-incidents.mjs").href;
+const HOOK = import.meta.resolve("./without-incidents.mjs");
 const WITHOUT = `data:text/javascript,${encodeURIComponent(`import { register } from "node:module"; register("${HOOK}");`)}`;
 
 const messages: { at: number; text: string }[] = [];

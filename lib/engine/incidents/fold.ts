@@ -1,7 +1,8 @@
 // The life of one cause: from its track so far, what is there now, and the time, to its next track. Pure.
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import { entryTime, type Subject, subjectKey } from "../journal/entry.ts";
+import { cutText } from "../../core/words.ts";
+import { entryTime, MAX_TEXT_LENGTH, type Subject, subjectKey } from "../journal/entry.ts";
 import { type Holds, type Incident, incidentSchema, type Notice, type Step } from "./incident.ts";
 import { isUrgent, type Outbreak, type Survey } from "./outbreaks.ts";
 import { type Portrait, portraitOf, someObjects } from "./portrait.ts";
@@ -56,7 +57,16 @@ function opened({ headline, ...portrait }: Portrait, beganMs: number, { hub, now
   const [time, began] = [entryTime(nowMs), entryTime(Math.min(beganMs, nowMs))];
   const summary = summaryOf(headline, { ...portrait, began }, time);
   const id = idOf(hub, portrait.cause.key, time);
-  const incident = { id, hub, state: "open" as const, summary, ...portrait, began, opened: time, steps: [] };
+  const incident = {
+    id,
+    hub: cutText(hub, MAX_TEXT_LENGTH),
+    state: "open" as const,
+    summary,
+    ...portrait,
+    began,
+    opened: time,
+    steps: [],
+  };
   return told(worded({ ...incident, peakClusters: portrait.clusterCount }), "opened", time);
 }
 

@@ -22,7 +22,7 @@ export const addressSchema = z.object({
   /** So many of its steps came with an import, and are no news. */
   imported: z.number().optional(),
 });
-export type Address = z.output<typeof addressSchema>;
+type Address = z.output<typeof addressSchema>;
 
 export const storedTrackSchema = trackSchema.extend(addressSchema.shape);
 export type StoredTrack = z.output<typeof storedTrackSchema>;

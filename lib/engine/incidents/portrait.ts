@@ -1,7 +1,7 @@
 // What an incident says of its cause as it stands now: how grave, where, and with which revision. Pure.
 import { sortBy } from "../../core/values.ts";
 import { cutText } from "../../core/words.ts";
-import { type Subject, subjectKey } from "../journal/entry.ts";
+import { MAX_TEXT_LENGTH, type Subject, subjectKey } from "../journal/entry.ts";
 import type { Incident, Severity } from "./incident.ts";
 import { BLINDNESS, isCluster, isUrgent, type Outbreak, type Survey } from "./outbreaks.ts";
 import { commandFor, headlineOf, oneLine } from "./wording.ts";
@@ -11,7 +11,6 @@ const MAX_CLUSTER_CHARACTERS = 64_000;
 const MAX_OBJECTS = 50;
 const MAX_REVISIONS = 10;
 const MAX_LABELS = 10;
-const MAX_ERROR_LENGTH = 1_000;
 
 type Labels = Readonly<Record<string, string>>;
 
@@ -79,10 +78,12 @@ export function someObjects(objects: readonly Subject[]): Subject[] {
 
 function someClusters(clusters: readonly string[]): string[] {
   let characters = 0;
-  return clusters.filter((id) => {
-    characters += id.length + 3;
-    return characters <= MAX_CLUSTER_CHARACTERS;
-  });
+  return clusters
+    .map((id) => cutText(id, MAX_TEXT_LENGTH))
+    .filter((id) => {
+      characters += id.length + 3;
+      return characters <= MAX_CLUSTER_CHARACTERS;
+    });
 }
 
 function describeOutbreak(outbreak: Outbreak, survey: Survey): Portrait {
@@ -91,7 +92,7 @@ function describeOutbreak(outbreak: Outbreak, survey: Survey): Portrait {
     severity: severityOf(outbreak, survey),
     headline: headlineOf(outbreak, Math.max(clusters.length, ...reachesOf(outbreak, survey))),
     command: commandFor(outbreak),
-    cause: { key, health, state, message: cutText(oneLine(message), MAX_ERROR_LENGTH) },
+    cause: { key, health, state, message: cutText(oneLine(message), MAX_TEXT_LENGTH) },
     clusters: someClusters(clusters),
     clusterCount: clusters.length,
     objects: someObjects(shares.map(({ object }) => object.subject)),

@@ -10,9 +10,9 @@ import { BLINDNESS, isCluster, type Outbreak, type Share } from "./outbreaks.ts"
 const MAX_HEADLINE_LENGTH = 300;
 const MAX_SUMMARY_LENGTH = 700;
 
-/** Without line breaks, control characters, and the marks that reverse the direction of text. */
+/** Without line breaks, control characters, half characters, and the marks that reverse the direction of text. */
 export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ").trim();
+  return text.replace(/[\s\p{Cc}\p{Cs}\p{Bidi_Control}]+/gu, " ").trim();
 }
 
 /** `apps/web` for the Bundle `apps-web` of the GitRepo `apps`. */
