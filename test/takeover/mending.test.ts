@@ -42,10 +42,11 @@ test("Fleet's wording is no difference, and gets no write", async () => {
   const before = await hub.versions();
 
   const running = await rollcall("calm");
-  const [diff, quirks, status] = await Promise.all([
+  const [diff, quirks, status, strictStatus] = await Promise.all([
     cli("calm", "diff"),
     cli("calm", "diff", "--quirks"),
     cli("calm", "status"),
+    cli("calm", "status", "--quirks"),
   ]);
   await hub.untilAtRest();
 
@@ -54,6 +55,7 @@ test("Fleet's wording is no difference, and gets no write", async () => {
   expect(diff).toMatchObject({ code: 0, stdout: expect.stringContaining("No differences") });
   expect(quirks).toMatchObject({ code: 1, stdout: expect.stringMatching(/resource-key-cleared.*ready-if-any/s) });
   expect(status.stdout).not.toContain("disagrees");
+  expect(strictStatus.stdout).toContain("disagrees");
 });
 
 test("Fleet leaves a Cluster stale after drift, a missing resource or a failed apply, and Rollcall mends it", async () => {

@@ -27,6 +27,7 @@ export function statusCommand(): Command {
         "exitCode",
       ]),
     )
+    .option("--quirks", "say that a stored status disagrees also where it is only in the stock controller's wording")
     .option("--exit-code", "exit 1 unless all is ready")
     .addOption(kindsOption())
     .addOption(allKindsOption())

@@ -7,6 +7,7 @@ export interface StatusFlags extends InspectFlags {
   readonly since?: number;
   readonly by: "object" | "cause";
   readonly watch?: boolean;
+  readonly quirks?: boolean;
   readonly exitCode?: boolean;
   readonly output: "text" | "wide" | "csv" | "json";
 }

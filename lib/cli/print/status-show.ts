@@ -107,7 +107,10 @@ export async function watchStatus(argument: string | undefined, flags: StatusFla
       async look() {
         const nowMs = Date.now();
         return {
-          ...(await survey({ ...question, source: copy, inMemory: true, cluster: flags.cluster, nowMs }, hub)),
+          ...(await survey(
+            { ...question, source: copy, inMemory: true, cluster: flags.cluster, countsQuirks: flags.quirks, nowMs },
+            hub,
+          )),
           nowMs,
         };
       },

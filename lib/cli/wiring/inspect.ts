@@ -186,13 +186,13 @@ export type Inspection = HubQuestion & Survey;
 
 /** Judges `target`, or everything, on each hub, and hands what it finds there to `digest`. Otherwise as `askHubs`. */
 export async function inspect<T>(
-  flags: InspectFlags & { readonly cluster?: string },
+  flags: InspectFlags & { readonly cluster?: string; readonly quirks?: boolean },
   target: string | undefined,
   digest: (inspection: Inspection) => Promise<T>,
 ): Promise<[T[], Summary]> {
   const { survey } = await import("../../views/status/survey.ts");
   return askHubs(flags, target, async (question, given) => {
-    const found = await survey({ ...question, cluster: flags.cluster }, question.hub);
+    const found = await survey({ ...question, cluster: flags.cluster, countsQuirks: flags.quirks }, question.hub);
     const coverage = together(given, found);
     const result = await digest({ ...question, ...found, ...coverage });
     return { result, isEmpty: found.subjects.length === 0, ...coverage };

@@ -5,7 +5,7 @@ import { judgesOf } from "../../core/system.ts";
 import { compareText, isFields } from "../../core/values.ts";
 import type { Verdict } from "../../core/verdict.ts";
 import { staleFieldsOf } from "../diff/differences.ts";
-import { judgeOnce } from "../truth/question.ts";
+import { judgeOnce, type Question } from "../truth/question.ts";
 import type { Subject } from "../truth/truth.ts";
 import type { Assessment } from "./assessment.ts";
 
@@ -51,7 +51,11 @@ export function withToldBy(items: readonly Assessment[]): Assessment[] {
 }
 
 /** The verdict of each object as it is stored, worst first. */
-export async function assess(subjects: readonly Subject[], viewpoint: Viewpoint, hub = ""): Promise<Assessment[]> {
+export async function assess(
+  subjects: readonly Subject[],
+  viewpoint: Viewpoint & Pick<Question, "countsQuirks">,
+  hub = "",
+): Promise<Assessment[]> {
   const items: Assessment[] = [];
   for (const judge of [...new Set(subjects.map(({ system }) => system))].flatMap(judgesOf)) {
     const byName = subjects
@@ -61,7 +65,15 @@ export async function assess(subjects: readonly Subject[], viewpoint: Viewpoint,
     for (const { subject } of byName) {
       const { verdict, problem } = await judgeOnce(judge, subject.stored, subject.storedReader, viewpoint);
       if (!verdict) continue;
-      items.push(assessmentOf(subject.stored, judge, { verdict, problem }, hub, await staleFieldsOf(subject)));
+      items.push(
+        assessmentOf(
+          subject.stored,
+          judge,
+          { verdict, problem },
+          hub,
+          await staleFieldsOf(subject, viewpoint.countsQuirks),
+        ),
+      );
     }
   }
   return worstFirst(withToldBy(items));

@@ -17,6 +17,8 @@ export interface Question extends Viewpoint {
   readonly listed?: Pick<Cluster, "list"> | undefined;
   /** Only verdicts are wanted, which do not need the true status. Stored and true status may then pass for equal. */
   readonly verdictsOnly?: boolean | undefined;
+  /** A stored field counts as stale also if it is only in the stock controller's wording. */
+  readonly countsQuirks?: boolean | undefined;
   /** Where the archive and the journal are. It is only read. */
   readonly store?: Store | undefined;
   readonly systems: readonly System[];
