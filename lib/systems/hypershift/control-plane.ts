@@ -20,7 +20,7 @@ import {
 } from "./kinds.ts";
 import { COMPONENTS } from "./links.ts";
 import { prune } from "./prune.ts";
-import { desiredRelease, type Lookup, lookUpFor, type ReleaseSources, unresolved } from "./release.ts";
+import { currentRelease, desiredRelease, type Lookup, lookUpFor, type ReleaseSources, unresolved } from "./release.ts";
 import { completed, holdouts, started } from "./transitions.ts";
 
 export const PART = "control-plane-version";
@@ -67,8 +67,9 @@ function statusUpdate(inputs: Inputs, before: readonly HistoryEntry[], desired: 
 }
 
 /** The stock operator records a release under the name of whichever mirror has answered. */
-function mirrorOf({ status }: ControlPlane, { version, image }: Release): Release | undefined {
-  const stored = status.controlPlaneVersion.desired;
+function mirrorOf(target: ControlPlane, { version, image }: Release): Release | undefined {
+  const stored = currentRelease(target);
+  if (!stored) return undefined;
   const [digest, storedDigest] = [image, stored.image].map((name) => name.split("@")[1]);
   return digest && digest === storedDigest && stored.version === version ? { version, image: stored.image } : undefined;
 }
