@@ -1,7 +1,7 @@
 // What the engine needs from the world. Lambda, the command line and tests differ only in what they hand it.
 import { UserError } from "../core/errors.ts";
 import type { Fields, Kind, KubeObject, Name } from "../core/objects.ts";
-import type { Query, ReadOptions } from "../core/system.ts";
+import type { Query, ReadOptions } from "../core/reader.ts";
 import type { Census } from "./journal/census.ts";
 import type { JournalEntry } from "./journal/entry.ts";
 

@@ -1,10 +1,10 @@
 // What incidents need to know of one object. It lies in the journal's head, since it changes without an entry.
 import * as z from "zod";
+import { digestOf } from "../../core/digest.ts";
 import { HEALTHS } from "../../core/health.ts";
 import { type KubeObject, pathOf } from "../../core/objects.ts";
 import type { Delivery, Verdict } from "../../core/verdict.ts";
 import { cutText } from "../../core/words.ts";
-import { digestOf } from "../digest.ts";
 import { causesOf, type FlatCause } from "../journal/causes.ts";
 import { MAX_TEXT_LENGTH, MAX_WORD_LENGTH } from "../journal/entry.ts";
 import { SILENCE_ANNOTATION } from "./silence.ts";

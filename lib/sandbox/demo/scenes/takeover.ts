@@ -1,5 +1,5 @@
 import type { KubeObject } from "../../../core/objects.ts";
-import { createSystems } from "../../../systems/index.ts";
+import { fleetStatus } from "../../../systems/fleet/index.ts";
 import { partsToHold } from "../../../views/takeover/index.ts";
 import { takeoverManifests } from "../../../views/takeover/manifests.ts";
 import { bundle, counts } from "../shop.ts";
@@ -10,7 +10,7 @@ const NEWS = { summary: { ready: 3, notReady: 1 }, display: { readyClusters: "3/
 
 async function manifestsFor(stage: Stage): Promise<KubeObject[]> {
   const version = await stage.policyVersion();
-  const { parts } = partsToHold(createSystems(), ["bundle"]);
+  const { parts } = partsToHold([fleetStatus], ["bundle"]);
   return version ? takeoverManifests(parts, { version, holdSeconds: 120 }) : [];
 }
 
