@@ -10,7 +10,9 @@ import { applyRoles } from "./support/stack.ts";
 
 // OpenShift has this plugin on, and it asks for more.
 const sandbox = useSandbox({ apiServerFlags: ["--enable-admission-plugins=OwnerReferencesPermissionEnforcement"] });
-const parts = createSystems().flatMap((system) => system.parts.map(({ name }) => name));
+// test/live/any-kind.test.ts has the parts that only judge.
+const writers = createSystems().filter(({ further }) => !further);
+const parts = writers.flatMap((system) => system.parts.map(({ name }) => name));
 const apiGroup = "rbac.authorization.k8s.io";
 
 const binding = sample("update-run", "ClusterResourceBinding");
@@ -22,7 +24,7 @@ const dropped = edited(binding, {
 beforeAll(async () => {
   await applyRoles(sandbox, "read", "write", "secrets");
   await sandbox.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } });
-  await sandbox.applyAll([dropped, ...createSystems().flatMap(({ name }) => samples(name))]);
+  await sandbox.applyAll([dropped, ...writers.flatMap(({ name }) => samples(name))]);
 });
 
 /** A kubeconfig for an account that has just these of a part's roles. */

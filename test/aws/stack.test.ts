@@ -3,12 +3,16 @@ import { readFileSync } from "node:fs";
 import { ScanCommand } from "@aws-sdk/client-dynamodb";
 import { CreateSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { ReceiveMessageCommand, SendMessageCommand } from "@aws-sdk/client-sqs";
+import { loadAll } from "js-yaml";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { furtherRole } from "../../infra/stack/rbac.ts";
 import { decodeItem } from "../../lib/adapters/aws/dynamo-item.ts";
+import { readLatest } from "../../lib/engine/journal/read.ts";
 import { readLease } from "../../lib/engine/watcher/lease.ts";
 import { createSystems } from "../../lib/systems/index.ts";
 import { runCli, tempFile } from "../support/cli.ts";
 import { controlPlane, releases, tagOf } from "../support/hypershift.ts";
+import { crdOf, installCrds, kiln } from "../support/kinds.ts";
 import { conditionOf } from "../support/kubefleet.ts";
 import { SECRET_KEY } from "../support/moto.ts";
 import { edited } from "../support/rollout.ts";
@@ -18,6 +22,7 @@ import { CLUSTER, osls, STACK, type Stack, startStack } from "./support/stack.ts
 
 const functions = createSystems().map(({ name }) => name);
 const parts = createSystems().flatMap((system) => system.parts.map(({ name }) => name));
+const KILNS = "kilns.works.example";
 const eventOf = (name: string) => JSON.parse(readFileSync(`functions/${name}/event.json`, "utf8"));
 const bundle = sample("fleet-status", "Bundle");
 const deploymentNamed = (name: string) => edited(sample("fleet-status", "BundleDeployment"), { metadata: { name } });
@@ -36,7 +41,13 @@ const sentSince = (index: number): Json[] =>
 
 beforeAll(async () => {
   const table = tempFile("releases.json", releases("4.21.0"));
-  stack = await startStack({ write: parts.join(), releases: table, registry: "false" });
+  const rules = tempFile("rules.yaml", "- {apiVersion: works.example/v1, current: status.heat > 900}");
+  stack = await startStack({ write: parts.join(), releases: table, registry: "false", kinds: KILNS, rules });
+  await installCrds(
+    stack.sandbox,
+    [kiln(""), ...samples("verdicts")].map((object) => crdOf(object)),
+  );
+  await stack.sandbox.applyAll([...loadAll(furtherRole([KILNS])), kiln("north", { heat: 1000 })]);
   await stack.sandbox.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } });
   await stack.sandbox.applyAll(functions.flatMap(samples));
   for (const name of functions) await stack.startWorker(name);
@@ -58,6 +69,9 @@ test("every function brings its objects up to date", async () => {
     await expect.poll(async () => conditionOf(await statusOf(sample(name, kind)), type)).toBeDefined();
   }
   await expect.poll(() => stack.sandbox.get(sample("placement-status", "Work"))).toBeUndefined();
+  await expect
+    .poll(async () => [...(await readLatest(stack.store)).values()].map(({ kind, state }) => `${kind} ${state}`))
+    .toEqual(expect.arrayContaining(["Kustomization SourceFailed", "Kiln Current"]));
 
   // Only the packaged releases file knows this tag.
   await stack.sandbox.patch(controlPlane("blue", ""), { spec: { releaseImage: tagOf("4.21.0") } });

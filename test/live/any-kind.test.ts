@@ -11,6 +11,7 @@ import {
   crdOf,
   DEGRADED,
   gitRepository,
+  installCrds,
   kiln,
   kustomization,
   OLD_COMMIT,
@@ -27,7 +28,7 @@ const sandbox = useSandbox({
 const as = (user?: string) => ({
   kubeconfig: user ? sandbox.kubeconfigFor({ token: sandbox.tokens[user] }) : sandbox.kubeconfig,
 });
-const install = (...crds: Json[]) => sandbox.installCrds(crds.map((crd) => tempFile("crd.yaml", crd)));
+const install = (...crds: Json[]) => installCrds(sandbox, crds);
 async function healths(args: string[], user?: string) {
   const { code, stdout, stderr } = await runCli(["status", ...args, "-o", "json"], as(user));
   const items = stdout ? JSON.parse(stdout).items : [];

@@ -1,6 +1,7 @@
 // Objects of the kinds that Rollcall only judges.
 import { applyMergePatch } from "../../lib/core/values.ts";
-import type { Json } from "./sandbox.ts";
+import { tempFile } from "./cli.ts";
+import type { Json, TestSandbox } from "./sandbox.ts";
 
 /** From `Type=Status`, `Type=Status/Reason` or either with `: message`. */
 export function conditions(...written: string[]) {
@@ -163,4 +164,8 @@ export function crdOf(
     metadata: { name: `${plural}.${group}` },
     spec: { group, scope: "Namespaced", names: { kind, plural, shortNames }, versions: [version] },
   };
+}
+
+export function installCrds(sandbox: TestSandbox, crds: Json[]): Promise<void> {
+  return sandbox.installCrds(crds.map((crd) => tempFile("crd.yaml", crd)));
 }

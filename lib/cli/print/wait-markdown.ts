@@ -6,7 +6,7 @@ import type { Cause, Standing } from "../../core/verdict.ts";
 import { counted } from "../../core/words.ts";
 import type { CauseGroup } from "../../views/status/by-cause.ts";
 import type { WaitReport } from "../../views/wait/index.ts";
-import { printable } from "./log.ts";
+import { codeSpan } from "./markdown.ts";
 import { cut } from "./output.ts";
 
 /** Together these keep it far below the megabyte that GitHub takes of a job's summary. */
@@ -14,14 +14,8 @@ const MOST = { objects: 100, causes: 20, resources: 5, names: 20, characters: 1_
 
 const HEADINGS = { ready: "✓ Ready", timedOut: "… Not ready in time", failed: "✗ Failed" };
 
-/**
- * All that comes from a cluster goes in a code span, on one line and in no table. Nothing else keeps a renderer from
- * making links, images, mentions and HTML of it.
- */
 function code(text: string): string {
-  const line = printable(cut(text, MOST.characters).replace(/\s+/g, " ")).trim() || " ";
-  const fence = "`".repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)));
-  return fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
+  return codeSpan(cut(text, MOST.characters));
 }
 
 function firstOf<T>(items: readonly T[], limit: number, show: (item: T) => string[], more: string): string[] {

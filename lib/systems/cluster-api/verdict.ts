@@ -107,7 +107,9 @@ export function deploymentVerdict(deployment: CapiObject, machines: readonly Jud
 }
 
 function hasTopologyFailed(cluster: CapiObject): Condition | undefined {
-  return among(cluster, ["TopologyReconciled"]).find((one) => isFalse(one) && one.reason === "ReconcileFailed");
+  return among(cluster, ["TopologyReconciled"]).find(
+    (one) => isFalse(one) && /^(?:ReconcileFailed|ClusterClassNotReconciled)$/.test(one.reason ?? ""),
+  );
 }
 
 function unavailable(cluster: CapiObject, available: Condition, deployments: readonly Cause[]): Verdict {
