@@ -29,7 +29,7 @@ export interface System {
   unsupported?(reader: ObjectReader): Promise<Readonly<Record<string, string>>>;
 }
 
-export interface Further {
+interface Further {
   /** As they were typed for `--kinds`. Only a server's discovery or a dump can tell what they mean. */
   readonly spellings: readonly string[];
   /** The kinds that all the systems know without discovery. */

@@ -80,6 +80,8 @@ async function invokeWorker(system: System, object: string | undefined, flags: I
       services,
       report,
       onOutcome,
+      // A verdict is all that it makes. A journal of its own shows that, and leaves the real one alone.
+      ...(system.further && { store: new MemoryStore(), journal: { hub: "invoke" } }),
     };
     const handle = handler.on(runtime);
     const response: SQSBatchResponse = { batchItemFailures: [] };

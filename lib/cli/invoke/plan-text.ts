@@ -16,7 +16,18 @@ function actionText({ verb, applied, object, subresource, summary, body }: Actio
 
 /** A target's plan, line by line: each request with its body, then what else the pass decided. */
 export function planText(outcome: PassOutcome): string[] {
-  const { target, missing, failure, actions, archived = [], findings = [], yielded = [], shed, wakeAt } = outcome;
+  const {
+    target,
+    missing,
+    failure,
+    actions,
+    archived = [],
+    findings = [],
+    yielded = [],
+    shed,
+    wakeAt,
+    entry,
+  } = outcome;
   const lines = [
     ...actions.flatMap(actionText),
     ...archived.map((id) => `for the archive: ${id}`),
@@ -25,7 +36,7 @@ export function planText(outcome: PassOutcome): string[] {
     ...(shed ? [`too large for the API server, so without ${shed}`] : []),
     ...(wakeAt === undefined ? [] : [`next pass at ${timestamp(wakeAt)}`]),
   ];
-  const idle = missing ? "does not exist" : "up to date";
+  const idle = missing ? "does not exist" : entry ? `${entry.health} (${entry.state}): ${entry.message}` : "up to date";
   const verdict = failure ? ": failed" : actions.length === 0 && yielded.length === 0 ? `: ${idle}` : "";
   return [describe(target) + verdict, ...lines.map((line) => `  ${line}`)];
 }

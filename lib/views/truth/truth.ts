@@ -74,6 +74,11 @@ export async function findTruth(question: Question): Promise<Truth> {
     if (!complete) {
       throw new UserError(`Nothing could be read${namespace ? "" : " across all namespaces (try -n)"}: ${warnings[0]}`);
     }
+    if (named && !(await source.serves(named.kind))) {
+      throw new UserError(
+        `The CRD ${resourceOf(named.kind)} is not installed. Check --context, or run rollcall doctor.`,
+      );
+    }
     const what = named ? `${named.kind.kind} objects` : "anything here";
     throw new UserError(`No part that is in use can compute ${what}. Check --only, or run rollcall doctor.`);
   }
