@@ -80,9 +80,8 @@ export async function judgeObject(
 async function consult(judge: Judge, object: KubeObject, reader: Reader, viewpoint: Viewpoint): Promise<Judgement> {
   try {
     const gap = gapInDump(judge, object, viewpoint);
-    if (gap && !judge.failsOnEvidence) return { verdict: despiteGap(gap, undefined) };
     const target = parseObject(judge.schema, object);
-    const inputs = await judge.gather(target, reader, viewpoint);
+    const inputs = await judge.gather(target, reader, gap ? { ...viewpoint, hasGap: true } : viewpoint);
     const verdict = judge.verdict(inputs, viewpoint);
     if (gap) return { verdict: despiteGap(gap, verdict) };
     // Only a pass has a checkpoint to keep, and making one is not free.

@@ -3,7 +3,7 @@
 // look ready and up to date. See internal/cmd/controller/target/partition.go in rancher/fleet.
 import { compareText, groupBy, sortBy } from "../../core/values.ts";
 import type { Deployment } from "./deployment.ts";
-import { type Options, optionsOf } from "./options.ts";
+import { mayBeTemplated, type Options, optionsOf } from "./options.ts";
 import type { Bundle } from "./schemas.ts";
 import type { Targeted } from "./targeting.ts";
 
@@ -27,6 +27,8 @@ export interface Rollout {
   readonly blocker: { readonly index: number; readonly name: string } | null;
   readonly skipped: readonly Skipped[];
   readonly options: Options;
+  /** One cluster's deployment ID then says nothing of what another's should be. */
+  readonly mayBeTemplated: boolean;
 }
 
 export interface Lag {
@@ -82,6 +84,8 @@ export function rolloutOf({ spec, status }: Bundle): Rollout {
     blocker: last === undefined || skipped.length === 0 ? null : { index: last, name: nameOf(last) },
     skipped,
     options: optionsOf(spec, spec.valuesHash),
+    // Only a cluster in none of the user's partitions needs this.
+    mayBeTemplated: spec.rolloutStrategy.partitions.length > 0 && mayBeTemplated(spec),
   };
 }
 
@@ -132,7 +136,7 @@ function unlistedLags<T extends Staged>(
   ).map((member, index) => [member, { ...lag, certainty: "unsure", counts: index < missing, message }]);
 }
 
-/** Of a deployment in no partition whose content is current. `peers` are staged, and get the same options. */
+/** Of a deployment in no partition whose content is current. `peers` are staged, and get the same options and values. */
 function lagOutside({ staged }: Staged, peers: readonly Staged[], wanted: Options | undefined): Lag | undefined {
   if (peers.some((peer) => peer.staged.id === staged.id)) return undefined;
   if (!wanted) return MAYBE_OUTSIDE;
@@ -174,9 +178,8 @@ export function lagsOf(rollout: Rollout, deployments: readonly Staged[], targete
   );
   for (const deployment of deployments.filter(({ cluster }) => outside.has(cluster))) {
     const variant = variantOf(deployment);
-    const lag = deployment.staged.isOld
-      ? OUTSIDE
-      : lagOutside(deployment, peers.get(variant) ?? [], variant ? undefined : options);
+    const alike = rollout.mayBeTemplated ? [] : (peers.get(variant) ?? []);
+    const lag = deployment.staged.isOld ? OUTSIDE : lagOutside(deployment, alike, variant ? undefined : options);
     if (lag) lags.set(deployment.cluster, lag);
   }
   return lags;

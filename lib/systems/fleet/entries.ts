@@ -9,7 +9,7 @@ import { type Chart, chartOf } from "./chart.ts";
 import type { ClusterDeployment } from "./cluster.ts";
 import { changedAt, failedConditions } from "./conditions.ts";
 import { type Deployment, deploymentWith, ownerOf } from "./deployment.ts";
-import { predatesSpec } from "./failure-age.ts";
+import { dated, hasSeenSpec } from "./failure-age.ts";
 import type { Member } from "./group.ts";
 import { COMMIT, LABELS } from "./kinds.ts";
 import { oncePerObject } from "./once.ts";
@@ -109,7 +109,6 @@ export const bundleEntry: (raw: KubeObject) => BundleEntry = oncePerObject((raw)
       state: "Error",
       message,
       since: changedAt(ready),
-      ...(predatesSpec(raw, changedAt(ready)) && { reported: "earlier" }),
     });
   }
   return {
@@ -120,7 +119,7 @@ export const bundleEntry: (raw: KubeObject) => BundleEntry = oncePerObject((raw)
     commit: labels[COMMIT] ?? "",
     generation: progress.metadata.generation,
     observedGeneration: progress.status.observedGeneration,
-    failures,
+    failures: failures.map((cause) => dated(cause, raw, hasSeenSpec(progress))),
     partitioned: partitionedOf(bundle),
     rollout: rolloutOf(bundle),
     paused: bundle.spec.paused,

@@ -9,7 +9,7 @@ import { ENTRIES_PER_PAGE, pack, packAll, pageOf, unpack } from "./ledger-pages.
 import { oncePerReader } from "./once.ts";
 
 /** Raise it when entries or pages change shape: older ledgers are then rebuilt. */
-const FORMAT = 3;
+const FORMAT = 4;
 /** The server tries a selector on every object of the kind, which costs as much as a few GETs. */
 const GETS_PER_SELECTOR = 3;
 

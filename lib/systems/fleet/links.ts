@@ -13,6 +13,7 @@ import type { Kind, KubeObject } from "../../core/objects.ts";
 import { conditions, type Seen } from "../../core/schema.ts";
 import type { Selector } from "../../core/selector.ts";
 import { isFields } from "../../core/values.ts";
+import type { Cause } from "../../core/verdict.ts";
 import { MISSED_CHECK_IN_MS } from "./check-ins.ts";
 import { failedConditions } from "./conditions.ts";
 import { ownerOf } from "./deployment.ts";
@@ -74,9 +75,26 @@ function candidates(link: Link): Child[] {
   ];
 }
 
-/** What decides the targets of a Bundle with rollout partitions of its own. Through a mapping they may be anywhere. */
+function failureOf({ status }: KubeObject): Cause | undefined {
+  return failedConditions(conditions.safeParse(fieldAt(status, "conditions")).data ?? [])[0];
+}
+
+/** A Cluster that has failed may be why a Bundle beside it has no deployment for it, and then nothing else links them. */
+const FAILED_CLUSTERS: Child = {
+  kind: CLUSTER,
+  link: {
+    childKeys: (cluster) => (failureOf(cluster) ? ownNamespace(cluster) : []),
+    parentKeys: ownNamespace,
+    readsBodyOf: "child",
+  },
+  auxiliary: true,
+  digest: (cluster) => failureOf(cluster)?.message,
+};
+
+/** What decides the targets of a Bundle with rollout partitions of its own, which a mapping may put anywhere, and why a target is pending. */
 export const TARGETING: readonly Child[] = [
   ...candidates(BESIDE_PARTITIONED_BUNDLE),
+  FAILED_CLUSTERS,
   {
     kind: MAPPING,
     link: BESIDE_PARTITIONED_BUNDLE,
@@ -100,8 +118,9 @@ const DESTINATION: Child = {
   }, "metadata"),
   auxiliary: true,
   full: true,
-  digest({ spec, status }): Agent {
-    const [failure] = failedConditions(conditions.safeParse(fieldAt(status, "conditions")).data ?? []);
+  digest(cluster): Agent {
+    const { spec, status } = cluster;
+    const failure = failureOf(cluster);
     const obstacle = failure ? digestOf(failure) : fieldAt(spec, "paused") ? "paused" : "";
     return { lastSeen: String(fieldAt(status, "agent", "lastSeen") ?? ""), obstacle };
   },

@@ -1,5 +1,6 @@
 // The deployment options of a Bundle and those that are staged on a BundleDeployment, in a form that can be compared.
 import { LRUCache } from "lru-cache";
+import type { Fields } from "../../core/objects.ts";
 import { isFields, omitEmpty, sameValue } from "../../core/values.ts";
 import { digestOf } from "./digest.ts";
 import { fieldAt } from "./schemas.ts";
@@ -49,4 +50,21 @@ export function optionsOf(options: unknown, valuesHash: unknown): Options {
   }
   const hasInline = isFields(values) && Object.keys(values).length > 0;
   return { digest, hasValues: Boolean(valuesHash || hasInline || fieldAt(helm, "templateValues")) };
+}
+
+function hasTemplate(options: unknown): boolean {
+  const helm = fieldAt(options, "helm");
+  if (!isFields(helm)) return false;
+  const values = JSON.stringify(helm.values ?? {});
+  // Fleet replaces a reference to a label even where templates are switched off.
+  if (values.includes('"global.fleet.clusterLabels.')) return true;
+  return !helm.disablePreProcess && (values + JSON.stringify(helm.templateValues ?? {})).includes("${");
+}
+
+/**
+ * Whether a Bundle's Helm values may come out differently on clusters that get the same options. Those that Fleet has
+ * moved into a Secret cannot be seen, so they may. `valuesFrom` does not count: only its references are staged.
+ */
+export function mayBeTemplated(spec: Fields): boolean {
+  return Boolean(spec.valuesHash) || [spec, ...(Array.isArray(spec.targets) ? spec.targets : [])].some(hasTemplate);
 }

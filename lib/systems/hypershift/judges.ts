@@ -113,7 +113,6 @@ export function hostedJudges(sources: ReleaseSources): Record<"cluster" | "plane
   return {
     cluster: judge({
       schema: hostedCluster,
-      failsOnEvidence: true,
       async gather(cluster, reader): Promise<Hosted> {
         const [plane] = await readChildren(reader, PLANE, cluster.raw, controlPlane);
         const upgrade = plane && (await gatherUpgrade(sources, plane, reader));
@@ -128,7 +127,6 @@ export function hostedJudges(sources: ReleaseSources): Record<"cluster" | "plane
     }),
     plane: judge<ControlPlane, SeenUpgrade>({
       schema: controlPlane,
-      failsOnEvidence: true,
       gather: (plane, reader) => gatherUpgrade(sources, plane, reader),
       verdict(upgrade, viewpoint) {
         const cluster = clusterOf(upgrade.plane.metadata);

@@ -1,6 +1,6 @@
 // A binding keeps its last report for ever, so that report counts only while the member's agent is still there.
 import * as z from "zod";
-import { DEFAULT_SILENT_AFTER_MS, type Viewpoint } from "../../core/judge.ts";
+import { clockDoubt, DEFAULT_SILENT_AFTER_MS, type Viewpoint } from "../../core/judge.ts";
 import { conditions, listOf, metadata, struct, text } from "../../core/schema.ts";
 import type { ObjectReader, Read } from "../../core/system.ts";
 import type { Standing } from "../../core/verdict.ts";
@@ -68,6 +68,8 @@ export function memberTrouble(member: Member | undefined, viewpoint: Viewpoint):
     const since = agent?.lastReceivedHeartbeat;
     return { health: "unknown", state: "Offline", message: `its agent was last heard from at ${since}`, since };
   }
+  const doubt = clockDoubt(agent?.lastReceivedHeartbeat ?? "", viewpoint);
+  if (doubt) return { health: "unknown", state: "Unknown", message: doubt };
   for (const condition of [...(agent?.conditions ?? []), ...member.status.conditions]) {
     const state = condition.status === "False" && UNWELL.get(condition.type);
     if (state) {

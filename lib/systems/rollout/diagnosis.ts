@@ -8,8 +8,8 @@ import type { ObjectReader } from "../../core/system.ts";
 import type { Cause } from "../../core/verdict.ts";
 import { readLostNodes, readWarnings, type Suspect } from "./clues.ts";
 import type { SeenRollout } from "./gather.ts";
-import { POD, REPLICA_SET, STATEFUL_SET } from "./kinds.ts";
-import { endOf, nodeOf, podTrouble, type Trouble } from "./pods.ts";
+import { POD, type Pod, REPLICA_SET, STATEFUL_SET } from "./kinds.ts";
+import { endOf, nodeOf, type Prospect, podTrouble, type Trouble } from "./pods.ts";
 import { currentRevision, type Revision } from "./revision.ts";
 
 /** Every rollout has pods that are starting. A pass of the journal reads nothing more for one this young. */
@@ -56,13 +56,25 @@ function newestEnded({ failedPods }: SeenRollout, revision: Revision): Cause[] {
     .slice(0, MOST_ENDED);
 }
 
+function prospectOf(pod: Pod, { workload: { kind, metadata, spec } }: SeenRollout, revision: Revision): Prospect {
+  const isStateful = kind === STATEFUL_SET.kind;
+  const ordinal = isStateful ? Number(pod.metadata.name.slice(metadata.name.length + 1) || Number.NaN) : Number.NaN;
+  const isHeld = revision.isHeld(pod);
+  return {
+    isCurrent: revision.isCurrent(pod),
+    blocksIfBroken: isStateful && spec.podManagementPolicy !== "Parallel",
+    // With `maxUnavailable`, a broken old pod uses up the budget of a Parallel StatefulSet too.
+    mayLinger: isStateful || isHeld,
+    isCondemned: ordinal < spec.ordinals.start || ordinal >= spec.ordinals.start + spec.replicas,
+  };
+}
+
 export async function diagnose(rollout: SeenRollout, reader: ObjectReader, viewpoint: Viewpoint): Promise<Diagnosis> {
   const { workload, replicaSets, pods } = rollout;
   const { nowMs, brief } = viewpoint;
   const revision = currentRevision(rollout);
-  const blocksIfBroken = workload.kind === STATEFUL_SET.kind && workload.spec.podManagementPolicy !== "Parallel";
   const unwell = pods.flatMap((pod) => {
-    const trouble = podTrouble(pod, { isCurrent: revision.isCurrent(pod), blocksIfBroken }, nowMs);
+    const trouble = podTrouble(pod, prospectOf(pod, rollout, revision), nowMs);
     return trouble ? { pod, trouble } : [];
   });
   const own = conditionFaults(rollout);
@@ -75,7 +87,8 @@ export async function diagnose(rollout: SeenRollout, reader: ObjectReader, viewp
   };
 
   const alive = pods.filter((pod) => revision.isCurrent(pod) && !pod.metadata.deletionTimestamp);
-  const lacksPods = alive.length < revision.desired && !own.some(({ state }) => state === "ReplicaFailure");
+  const wanted = alive.filter((pod) => !prospectOf(pod, rollout, revision).isCondemned);
+  const lacksPods = wanted.length < revision.desired && !own.some(({ state }) => state === "ReplicaFailure");
   const isStarting = unwell.some(({ pod, trouble }) => trouble.isVague && alive.includes(pod));
   const ended = (lacksPods || isStarting ? newestEnded(rollout, revision) : []).filter(
     ({ since }) => lacksPods || !isOlder(since, RECENT_END_MS),

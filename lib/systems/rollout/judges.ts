@@ -15,7 +15,6 @@ const USUAL_MANAGER = { namespace: "openshift-kueue-operator", name: "kueue-cont
 /** For any workload, labelled or not. */
 export const workloadJudge: JudgeRules = judge({
   schema: workload,
-  failsOnEvidence: true,
   // A workload of the hub has nothing to do with any downstream cluster.
   gather: async (target, reader, viewpoint) =>
     viewpoint.cluster === undefined ? diagnose(await gatherRollout(target, reader), reader, viewpoint) : undefined,
@@ -47,7 +46,6 @@ function operatorFaults(list: readonly Condition[]): Cause[] {
 /** A Kueue object is as ready as the Deployment behind it. */
 export const kueueJudge: JudgeRules = judge({
   schema: kueueSchema,
-  failsOnEvidence: true,
   async gather(kueue, reader, viewpoint) {
     const manager = await findManager(kueue.metadata, reader);
     return { kueue, diagnosis: manager && (await diagnose(await gatherRollout(manager, reader), reader, viewpoint)) };

@@ -175,21 +175,36 @@ function termination(pod: Seen<Pod>, revision: string, nowMs: number): Trouble {
   };
 }
 
-/**
- * Undefined for a pod that is current and ready. A pod that is on its way out is no failure, whatever it does.
- * `blocksIfBroken`: its controller replaces pods in order, and waits for an old one to be ready first.
- */
+const CONDEMNED: Trouble = {
+  health: "waiting",
+  state: "OutsideOrdinals",
+  message: "its ordinal is no longer wanted, and it stays until the wanted pods are ready",
+};
+
+/** What a pod's controller means to do with it. */
+export interface Prospect {
+  readonly isCurrent: boolean;
+  /** Its controller replaces pods in order, and waits for an old one to be ready first. */
+  readonly blocksIfBroken: boolean;
+  /** If it is old, it may stay for long, so its own trouble matters. */
+  readonly mayLinger: boolean;
+  /** Its ordinal is outside the range of its StatefulSet, whose status counts it all the same. */
+  readonly isCondemned: boolean;
+}
+
+/** Undefined for a pod that is current and ready. A pod that is on its way out is no failure, whatever it does. */
 export function podTrouble(
   pod: Seen<Pod>,
-  { isCurrent, blocksIfBroken }: { readonly isCurrent: boolean; readonly blocksIfBroken: boolean },
+  { isCurrent, blocksIfBroken, mayLinger, isCondemned }: Prospect,
   nowMs: number,
 ): Trouble | undefined {
   const revision = `of the ${isCurrent ? "current" : "old"} revision`;
   if (pod.metadata.deletionTimestamp) return termination(pod, revision, nowMs);
-  if (isCurrent) return aliveTrouble(pod, nowMs);
-  const broken = blocksIfBroken ? aliveTrouble(pod, nowMs) : undefined;
+  if (isCurrent) return aliveTrouble(pod, nowMs) ?? (isCondemned ? CONDEMNED : undefined);
+  const broken = mayLinger ? aliveTrouble(pod, nowMs) : undefined;
   if (!broken) return { health: "waiting", state: pod.status.phase || "Running", message: revision };
   const why = broken.message?.replace("of the current revision", "it is not ready");
+  if (!blocksIfBroken) return { ...broken, health: "waiting", state: "OldPodNotReady", message: `${revision}: ${why}` };
   const message = `${revision}, holds up the update until it is ready or deleted: ${why}`;
   return { ...broken, health: "waiting", state: "BlockingUpdate", message };
 }

@@ -32,14 +32,35 @@ function stampsIn(status: unknown, parse: (text: string) => number): Stamps {
   return stamps;
 }
 
+/** When a dump was taken, in epoch milliseconds. */
+export interface DumpTime {
+  readonly nowMs: number;
+  /** Set if one agent may be ahead, or all the others silent: the time that the other reading gives. */
+  readonly rivalNowMs?: number | undefined;
+}
+
+/** Each agent's newest time. An agent that reports also checks in, so a lone report far ahead of all check-ins is wrong. */
+function agentTimes(agents: readonly Stamps[]): number[] {
+  const [latest = -Infinity, next = -Infinity] = agents.map(({ checkIn }) => checkIn).sort((a, b) => b - a);
+  const ahead = latest - next <= SPREAD_MS ? agents.filter(({ other }) => other > latest + SPREAD_MS) : [];
+  const wrong = ahead.length === 1 ? ahead[0] : undefined;
+  return agents.map((agent) => (agent === wrong ? agent.checkIn : Math.max(agent.checkIn, agent.other)));
+}
+
 /** The newest of the agents' times, without those that stand alone ahead of the hub and of most other agents. */
-function credible(agents: readonly number[], hub: number): number {
-  const times = agents.toSorted((a, b) => b - a);
+function credible(agents: readonly number[], hub: number, presentMs: number): DumpTime {
+  const all = agents.filter(Number.isFinite).sort((a, b) => b - a);
+  // No dump is from the future, unless it is our own clock that is wrong.
+  const past = all.filter((time) => time <= presentMs + SPREAD_MS);
+  const times = past.length > 0 && hub <= presentMs + SPREAD_MS ? past : all;
+  const after = (index: number): number => Math.max(times[index + 1] ?? hub, hub);
   const found = times.find((time, index) => {
     const isOutnumbered = times.length - index - 1 > index + 1;
-    return !isOutnumbered || time - Math.max(times[index + 1] ?? hub, hub) <= SPREAD_MS;
+    return !isOutnumbered || time - after(index) <= SPREAD_MS;
   });
-  return Math.max(found ?? hub, hub);
+  const [nowMs, newest = hub] = [Math.max(found ?? hub, hub), times[0]];
+  if (times.length < 2 || newest - after(0) <= SPREAD_MS) return { nowMs };
+  return { nowMs, rivalNowMs: nowMs === newest ? after(0) : newest };
 }
 
 function textAt(fields: unknown, key: string): string | undefined {
@@ -47,8 +68,8 @@ function textAt(fields: unknown, key: string): string | undefined {
   return typeof value === "string" && value ? value : undefined;
 }
 
-/** The newest time of creation, of a write or in a status, in epoch milliseconds. Undefined if there is none. */
-export function newestTime(objects: Iterable<KubeObject>): number | undefined {
+/** The newest time of creation, of a write or in a status. Undefined if there is none. */
+export function newestTime(objects: Iterable<KubeObject>, presentMs = Date.now()): DumpTime | undefined {
   const parsed = new Map<unknown, number>();
   const parse = (text: unknown): number => {
     if (!parsed.has(text))
@@ -56,8 +77,8 @@ export function newestTime(objects: Iterable<KubeObject>): number | undefined {
     return parsed.get(text) as number;
   };
   let hub = -Infinity;
-  const byAgent = new Map<string, number>();
-  const reports: { agent: string; time: number; limit: number }[] = [];
+  const byAgent = new Map<string, Stamps>();
+  const reports: { agent: string; stamp: keyof Stamps; time: number; limit: number }[] = [];
   for (const { kind, metadata, spec, status } of objects) {
     const writes = Array.isArray(metadata.managedFields) ? metadata.managedFields : [];
     const written = writes.reduce((last, entry) => Math.max(last, parse(entry?.time)), -Infinity);
@@ -70,17 +91,22 @@ export function newestTime(objects: Iterable<KubeObject>): number | undefined {
       // An agent also writes in the namespace that its status names, and a kubelet in its node's pods.
       const home = textAt(status, "namespace");
       const agent = home ? `Namespace ${home}` : `${kind} ${metadata.name}`;
-      byAgent.set(agent, -Infinity);
-      reports.push({ agent, time: checkIn, limit });
+      byAgent.set(agent, { checkIn: -Infinity, other: -Infinity });
+      reports.push({ agent, stamp: "checkIn", time: checkIn, limit });
     }
     const node = textAt(spec, "nodeName");
-    reports.push({ agent: node ? `Node ${node}` : `Namespace ${metadata.namespace}`, time: other, limit });
+    reports.push({
+      agent: node ? `Node ${node}` : `Namespace ${metadata.namespace}`,
+      stamp: "other",
+      time: other,
+      limit,
+    });
   }
-  for (const { agent, time, limit } of reports) {
+  for (const { agent, stamp, time, limit } of reports) {
     const known = byAgent.get(agent);
     if (known === undefined) hub = Math.max(hub, time);
-    else if (time <= limit) byAgent.set(agent, Math.max(known, time));
+    else if (time <= limit) known[stamp] = Math.max(known[stamp], time);
   }
-  const newest = credible([...byAgent.values()].filter(Number.isFinite), hub);
-  return newest === -Infinity ? undefined : newest;
+  const time = credible(agentTimes([...byAgent.values()]), hub, presentMs);
+  return time.nowMs === -Infinity ? undefined : time;
 }

@@ -7,13 +7,13 @@ import type { Cluster } from "../../engine/ports.ts";
 import type { Dump } from "../../offline/files/dump.ts";
 import type { Coverage } from "./coverage.ts";
 import { withStandardTimes } from "./dump-times.ts";
-import { newestTime } from "./newest-time.ts";
+import { type DumpTime, newestTime } from "./newest-time.ts";
 import type { Question } from "./question.ts";
 import { type Naming, spellingsOf } from "./resolve.ts";
 
 export interface Origin
   extends Coverage,
-    Pick<Question, "source" | "inMemory" | "namespace" | "lacks" | "mayLack" | "mayLack" | "nowMs"> {
+    Pick<Question, "source" | "inMemory" | "namespace" | "lacks" | "mayLack" | "nowMs" | "rivalNowMs"> {
   /** The kubeconfig context, or the files. */
   readonly hub: string;
   /** Where `nowMs` comes from: `--now`, the newest time in the files, or the present. */
@@ -33,7 +33,7 @@ export function fromDump(
   { namespace, now }: Choice,
 ): Origin {
   const standard = objects.map(withStandardTimes);
-  const time = now ?? newestTime(standard);
+  const time: DumpTime | undefined = now === undefined ? newestTime(standard) : { nowMs: now };
   const timeFrom = now !== undefined ? "flag" : time !== undefined ? "files" : "clock";
   const source = new SnapshotCluster(standard);
   return {
@@ -43,7 +43,8 @@ export function fromDump(
     namespace,
     lacks,
     mayLack,
-    nowMs: time ?? Date.now(),
+    nowMs: time?.nowMs ?? Date.now(),
+    rivalNowMs: time?.rivalNowMs,
     timeFrom,
     warnings,
     complete,

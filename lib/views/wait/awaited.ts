@@ -38,10 +38,7 @@ export class Awaited {
     const object = seen ? await look.source.get(judge.kind, seen.metadata) : await this.#find(look);
     if (!object) return assessmentOf(seen as KubeObject, judge, { verdict: DELETED }, look.hub);
     this.#lastSeen = object;
-    const { verdict, problem } = await judgeOnce(judge, object, judgeReader(look.source), {
-      ...look,
-      provesRevisions: gate.commit !== undefined,
-    });
+    const { verdict, problem } = await judgeOnce(judge, object, judgeReader(look.source), look);
     if (verdict && failedWith(problem, "Forbidden"))
       return assessmentOf(object, judge, { verdict: { ...verdict, final: true }, problem }, look.hub);
     if (problem || !verdict) throw problem ?? new Error(`${describe(refOf(object))} has no verdict.`);

@@ -22,6 +22,14 @@ test("compute leaves out the values of Secrets wherever they are, unless asked",
     { ...secret, metadata: { name: "db", annotations }, stringData: { token: "aHVudGVyMg==" } },
     holder("snapshot", { spec: { selectedResources: [secret] } }),
     holder("envelope", { data: { "db.yaml": "kind: Secret\ndata: {a: aHVudGVyMg==}", other: "stays" } }),
+    holder("drifts", {
+      status: {
+        modifiedStatus: [{ kind: "Secret", patch: JSON.stringify({ data: secret.data }) }],
+        conditions: [{ message: `secret.v1 shop/db modified ${JSON.stringify({ data: secret.data })}` }],
+        driftedPlacements: [{ kind: "Secret", observedDrifts: [{ path: "/data/a", valueInHub: "aHVudGVyMg==" }] }],
+        work: { identifier: { kind: "Secret" }, diffs: [{ path: "/data/a", valueInMember: "aHVudGVyMg==" }] },
+      },
+    }),
   ];
   const [plain, asked] = await Promise.all([compute(objects), compute(objects, "--show-secrets")]);
   expect(plain).not.toContain("aHVudGVy");

@@ -15,7 +15,6 @@ import { DELETION, overall, readyOf } from "./deliveries.ts";
 import { waitingOf } from "./source.ts";
 
 export const bundleJudge: JudgeRules = judge({
-  failsOnEvidence: true,
   schema: anyObject,
   async gather(bundle: Seen<z.output<typeof anyObject>>, reader, viewpoint) {
     const ledger = await deploymentsOf(reader, BUNDLE_DEPLOYMENTS, bundle.raw);

@@ -12,6 +12,7 @@ import { pendingTargets } from "../bundle.ts";
 import { isOutsideRange } from "../chart.ts";
 import { type CheckIns, nextSilence, readCheckIns } from "../check-ins.ts";
 import type { BundleEntry, DeploymentEntry, Obstacle } from "../entries.ts";
+import { superseded } from "../failure-age.ts";
 import { CLUSTER, CLUSTER_GROUP } from "../kinds.ts";
 import { readTargets, TARGETS_UNREADABLE } from "../read-targets.ts";
 import { behindOf, PENDING } from "../standing.ts";
@@ -66,8 +67,7 @@ export async function gatherFamily(
   });
   const ids = new Set<string>();
   for (const { cluster } of deployments) ids.add(cluster);
-  // The journal does without the labels, names and failures of pending clusters, whose changes wake no Bundle.
-  if (!viewpoint.brief) for (const { pending } of spreads) for (const id of pending?.clusters ?? []) ids.add(id);
+  for (const { pending } of spreads) for (const id of pending?.clusters ?? []) ids.add(id);
   const checkIns = await readCheckIns(reader, [...ids], viewpoint);
   return { spreads, checkIns, remembered: checkIns ? [targets, checkIns] : [targets] };
 }
@@ -112,6 +112,8 @@ export interface Wanted {
   /** A chart's version, or a range. */
   readonly versions?: string | undefined;
   readonly paused?: boolean;
+  /** It has a commit or an edit that its Bundles have yet to get. */
+  readonly isChanging?: boolean;
 }
 
 const PAUSED: Obstacle = { message: "its Bundle is paused", deliberate: true };
@@ -181,7 +183,15 @@ export function judgeBundles(family: Family, viewpoint: Viewpoint, wanted: Wante
     const inView = all.filter(({ cluster, displayName }) => isInView(viewpoint, cluster, displayName));
     if (viewpoint.cluster !== undefined && inView.length === 0) return [];
     const deliveries = viewpoint.brief ? inView : sortBy(inView, ({ cluster }) => cluster);
-    return { name: spread.name, own: ownCausesOf(spread, commit, viewpoint), deliveries };
+    const own = ownCausesOf(spread, commit, viewpoint);
+    const isOld = (carried: string | undefined): boolean => Boolean(carried && commit && carried !== commit);
+    const isOutdated = wanted.isChanging || isOld(entry?.commit);
+    const isRestaging = isOutdated || (entry && entry.generation > Math.max(1, entry.observedGeneration));
+    return {
+      name: spread.name,
+      own: isOutdated ? own.map(superseded) : own,
+      deliveries: deliveries.map((one) => (isRestaging || isOld(one.revision) ? superseded(one) : one)),
+    };
   });
 }
 

@@ -20,7 +20,7 @@ import {
   standingOf,
   unready,
 } from "./deliveries.ts";
-import { withProvenRevisions } from "./unreached.ts";
+import { withStaging } from "./unreached.ts";
 
 const NEVER_SEEN: Cause = {
   health: "waiting",
@@ -72,12 +72,11 @@ export function judgeCluster(
 }
 
 export const clusterJudge: JudgeRules = judge({
-  failsOnEvidence: true,
   schema: unparsed,
   async gather({ raw }, reader, viewpoint) {
     const cluster = clusterEntry(raw);
     const ledger = await deploymentsIn(reader, raw);
-    return { cluster, ledger, deployments: await withProvenRevisions(reader, ledger.entries, viewpoint) };
+    return { cluster, ledger, deployments: await withStaging(reader, ledger.entries, viewpoint) };
   },
   // The reconciler decides which messages are covered, since it also looks for the deployments' owners.
   remember: ({ ledger }) => ({ checkpoint: ledger.checkpoint }),

@@ -1,7 +1,7 @@
 // From deployments to a verdict: what every Fleet kind's judge has in common.
 import { earliest, grouped } from "../../../core/causes.ts";
 import { HEALTHS, type Health, worstFirst, worstOf } from "../../../core/health.ts";
-import type { Viewpoint } from "../../../core/judge.ts";
+import { clockDoubt, type Viewpoint } from "../../../core/judge.ts";
 import type { Kind, KubeObject } from "../../../core/objects.ts";
 import { sortBy } from "../../../core/values.ts";
 import type { Cause, Delivery, Standing } from "../../../core/verdict.ts";
@@ -60,7 +60,9 @@ export function siteOf(
   cluster: ClusterEntry | undefined,
   viewpoint: Viewpoint,
 ): Site {
-  const silence = isSilent(lastSeen, viewpoint) ? offline(lastSeen, viewpoint) : undefined;
+  const doubt = lastSeen && clockDoubt(lastSeen, viewpoint);
+  const unsure: Standing | undefined = doubt ? { health: "unknown", state: "Unknown", message: doubt } : undefined;
+  const silence = isSilent(lastSeen, viewpoint) ? offline(lastSeen, viewpoint) : unsure;
   return { cluster: id, displayName: displayNameOf(cluster), clusterLabels: cluster?.labels, silence };
 }
 

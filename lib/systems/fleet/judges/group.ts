@@ -14,7 +14,7 @@ import { remembering } from "../ledger.ts";
 import { clusterGroup } from "../schemas.ts";
 import { type JudgedCluster, judgeCluster } from "./cluster.ts";
 import { causesOf, DELETION, deliveryOf, notInFiles, overall, readyOf } from "./deliveries.ts";
-import { withProvenRevisions } from "./unreached.ts";
+import { withStaging } from "./unreached.ts";
 
 /** A member's own trouble is a delivery of no bundle. So is a member without deployments, or nothing would count it. */
 function deliveriesOf({ site, standing, own, deliveries }: JudgedCluster): readonly Delivery[] {
@@ -30,7 +30,7 @@ export const groupJudge: JudgeRules = judge({
     if (!selector || problem) return { group, problem, members: [], deployments: [], ledgers: [] };
     const members = await membersOf(reader, group.raw);
     const ledger = await deploymentsOfMembers(reader, members.entries, !viewpoint.brief);
-    const deployments = await withProvenRevisions(reader, ledger.entries, viewpoint);
+    const deployments = await withStaging(reader, ledger.entries, viewpoint);
     return { group, members: members.entries, deployments, ledgers: [members, ledger] };
   },
   remember: ({ ledgers }) => remembering(ledgers, {}),

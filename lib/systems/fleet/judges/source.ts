@@ -8,6 +8,7 @@ import { counted, shortRevision } from "../../../core/words.ts";
 import { chartOf, isOutsideRange } from "../chart.ts";
 import { changedAt, failedConditions } from "../conditions.ts";
 import type { BundleEntry } from "../entries.ts";
+import { dated, hasSeenSpec, superseded } from "../failure-age.ts";
 import { bundlesOf, deploymentsOf } from "../gather.ts";
 import { remembering } from "../ledger.ts";
 import { OF_GIT_REPO, OF_HELM_OP, type SourceChildren } from "../links.ts";
@@ -84,7 +85,26 @@ function announced(source: Source, viewpoint: Viewpoint): Cause[] {
 }
 
 function gitRepoCauses(source: Source, viewpoint: Viewpoint): Cause[] {
-  return [...progressCauses(source), ...announced(source, viewpoint)];
+  const coming = announced(source, viewpoint);
+  const isMovingOn = coming.length > 0 || !hasSeenSpec(source.progress);
+  return [...progressCauses(source).map((cause) => withAge(cause, source, isMovingOn)), ...coming];
+}
+
+/** What polling reports until the first commit of a repository or a branch is pushed. */
+const NO_COMMIT_YET = /commit not found for branch|remote repository is empty/;
+
+/** Marks a GitRepo's own failure if the commit or the edit that is on its way may mend it. */
+function withAge(cause: Cause, { target: { raw, status }, progress }: Source, isMovingOn: boolean): Cause {
+  if (cause.health !== "failed") return cause;
+  if (cause.subject !== GIT_JOB && cause.state !== "Stalled") {
+    const isUnborn = NO_COMMIT_YET.test(cause.message ?? "");
+    return isUnborn ? { ...cause, reported: "unsure" } : dated(cause, raw, hasSeenSpec(progress));
+  }
+  // Fleet writes the commit and its job's status at once. Beside any job but a failed one, Stalled is left from an
+  // earlier job or from a failed poll: a poll that succeeds clears only its own condition.
+  const isBeforePush =
+    status.webhookCommit === status.commit && Date.parse(cause.since ?? "") < Date.parse(status.lastWebhookTime);
+  return isMovingOn || isBeforePush || status.gitJobStatus !== "Failed" ? superseded(cause) : cause;
 }
 
 function progressCauses({ target: { metadata, status }, progress, family }: Source): Cause[] {
@@ -112,7 +132,6 @@ function progressCauses({ target: { metadata, status }, progress, family }: Sour
 
 /** A HelmOp has no observedGeneration. Fleet copies its chart settings to its Bundle, with a range resolved. */
 function helmOpCauses({ target, progress, bundles }: Source): Cause[] {
-  const failures = failedConditions(progress.status.conditions);
   const range = progress.spec.helm?.version ?? "";
   const wanted = chartOf(progress);
   const isCopied = ({ chart }: BundleEntry): boolean =>
@@ -120,7 +139,9 @@ function helmOpCauses({ target, progress, bundles }: Source): Cause[] {
     (chart?.settings === wanted.settings &&
       chart.values === wanted.values &&
       (!wanted.version || chart.version === wanted.version));
-  if (bundles.every(isCopied)) {
+  const isSeen = bundles.every(isCopied);
+  const failures = failedConditions(progress.status.conditions).map((cause) => dated(cause, target.raw, isSeen));
+  if (isSeen) {
     const resolved = bundles.map(({ chart }) => chart?.version || target.status.version);
     const outside = resolved.find((version) => isOutsideRange(version, range));
     if (!outside) return failures;
@@ -149,6 +170,9 @@ function sourceVerdict(inputs: Source, ownCauses: readonly Cause[], viewpoint: V
     commit,
     versions: progress.spec.helm?.version,
     paused: progress.spec.paused,
+    isChanging: ownCauses.some(
+      ({ health, reported, subject }) => health === "waiting" || (reported && subject === GIT_JOB),
+    ),
   });
   if (viewpoint.cluster !== undefined && bundles.length === 0) return undefined;
 
@@ -187,7 +211,6 @@ function sourceJudge(
   causesOf: (source: Source, viewpoint: Viewpoint) => Cause[],
 ): JudgeRules {
   return judge({
-    failsOnEvidence: true,
     schema: source,
     // From parent to child: Fleet updates the children before it says that it has seen the parent.
     async gather(target: Seen<z.output<typeof source>>, reader, viewpoint) {

@@ -5,47 +5,57 @@ import type { Reader } from "../../../core/reader.ts";
 import { type Lag, lagsOf, UNSTAGED } from "../behind.ts";
 import { bundleEntry, deploymentEntry, type Reported } from "../entries.ts";
 import { BUNDLE, BUNDLE_DEPLOYMENT, LABELS } from "../kinds.ts";
-import { indexedList } from "../once.ts";
+import { indexedList, oncePerReader } from "../once.ts";
 import { readTargets, TARGETS_UNREADABLE } from "../read-targets.ts";
 import { unparsed } from "../schemas.ts";
 import { behindOf } from "../standing.ts";
 
-const UNPROVEN: Lag = {
-  ...UNSTAGED,
-  certainty: "unsure",
-  message: "its Bundle was not found, so its commit label proves nothing",
-};
-const UNOBSERVED: Lag = { ...UNSTAGED, message: "Fleet has not finished with the latest change of its Bundle" };
+const UNREADABLE: Lag = { ...UNSTAGED, certainty: "unsure", message: `of its Bundle: ${TARGETS_UNREADABLE}` };
 
-/** Gives the lag of each of one Bundle's clusters. */
-async function readLags(reader: Reader, path: string): Promise<(cluster: string) => Lag | undefined> {
+/** What a Bundle tells of its deployments. */
+interface Staging {
+  /** False if the Bundle is not there, or Fleet has not finished with its latest change. */
+  readonly vouchesForLabels: boolean;
+  lagOf(cluster: string): Lag | undefined;
+}
+
+async function readStaging(reader: Reader, path: string): Promise<Staging> {
   const [namespace = "", name = ""] = path.split("/");
   const [raw] = (await indexedList(reader, BUNDLE, namespace, pathOf)).byKey.get(path) ?? [];
-  if (!raw) return () => UNPROVEN;
-  const bundle = bundleEntry(raw);
-  if (bundle.generation > Math.max(1, bundle.observedGeneration)) return () => UNOBSERVED;
-  if (!bundle.rollout.blocker && !bundle.targeting) return () => undefined;
+  const bundle = raw && bundleEntry(raw);
+  const vouchesForLabels = bundle !== undefined && bundle.generation <= Math.max(1, bundle.observedGeneration);
+  if (!bundle || (!bundle.rollout.blocker && !bundle.targeting)) return { vouchesForLabels, lagOf: () => undefined };
   const targeted = (await readTargets(reader, [bundle])).of(bundle.targeting);
-  if (targeted === undefined) return () => ({ ...UNPROVEN, message: `of its Bundle: ${TARGETS_UNREADABLE}` });
+  if (targeted === undefined) return { vouchesForLabels, lagOf: () => UNREADABLE };
   const selector = { matchLabels: { [LABELS.bundle]: name, [LABELS.bundleNamespace]: namespace } };
   const all = await reader.list(BUNDLE_DEPLOYMENT, unparsed, { selector, heavy: true });
   const deployments = all.map((deployment) => deploymentEntry(deployment.raw));
   const lags = lagsOf(bundle.rollout, deployments, targeted ?? undefined);
-  return (cluster) => lags.get(cluster);
+  return { vouchesForLabels, lagOf: (cluster) => lags.get(cluster) };
 }
 
-/** The deployments without the commit labels that their Bundles do not bear out, if the viewpoint asks for that. */
-export async function withProvenRevisions(
+/**
+ * The deployments as their Bundles know them. The journal does without: nothing on a deployment says that its Bundle
+ * has partitions, so each pass of each Cluster would read all its Bundles, and each Bundle's change would wake them all.
+ */
+export async function withStaging(
   reader: Reader,
   deployments: readonly Reported[],
-  { provesRevisions }: Viewpoint,
+  { brief }: Viewpoint,
 ): Promise<readonly Reported[]> {
-  if (!provesRevisions) return deployments;
-  const paths = [...new Set(deployments.flatMap(({ bundlePath, revision }) => (revision ? bundlePath : [])))];
-  const lags = new Map(await Promise.all(paths.map(async (path) => [path, await readLags(reader, path)] as const)));
+  if (brief) return deployments;
+  const stagings = new Map<string, Staging>();
+  for (const { bundlePath: path } of deployments) {
+    if (!stagings.has(path))
+      stagings.set(path, await oncePerReader(reader, `staging of ${path}`, () => readStaging(reader, path)));
+  }
   return deployments.map((deployment) => {
-    const lag = lags.get(deployment.bundlePath)?.(deployment.cluster);
-    if (!lag) return deployment;
-    return { ...deployment, trouble: behindOf(lag, deployment.trouble), since: "", revision: "", reported: "earlier" };
+    const { bundlePath, cluster, trouble } = deployment;
+    const { vouchesForLabels, lagOf } = stagings.get(bundlePath) as Staging;
+    const lag = lagOf(cluster);
+    if (!lag) return vouchesForLabels || trouble ? deployment : { ...deployment, revision: "" };
+    const behind = behindOf(lag, trouble);
+    const since = behind === trouble ? deployment.since : "";
+    return { ...deployment, trouble: behind, since, revision: "", reported: "earlier" };
   });
 }

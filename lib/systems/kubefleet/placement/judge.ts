@@ -21,12 +21,10 @@ export function placementJudge(scope: Scope): JudgeRules {
         ? await readMissingOverrides(scope, rollout, members, overrides.reader)
         : new Map();
       const hasOverrides = rollout?.bindings.some(({ spec }) => overridesIn(spec).length > 0) ?? false;
-      const unchecked = [
-        refused.size > 0 && `agents were not checked, as ${mayNotRead(refused)}`,
-        hasOverrides && overrides.refused.size > 0 && `overrides were not checked, as ${mayNotRead(overrides.refused)}`,
-      ]
-        .filter(Boolean)
-        .join("; ");
+      const unchecked =
+        hasOverrides && overrides.refused.size > 0
+          ? `overrides were not checked, as ${mayNotRead(overrides.refused)}`
+          : undefined;
       const undumped = SCOPES.filter(
         ({ overrideSnapshot, namespaced }) =>
           lacks?.(overrideSnapshot) &&
@@ -35,7 +33,7 @@ export function placementJudge(scope: Scope): JudgeRules {
               (namespaced ? spec.resourceOverrideSnapshots : spec.clusterResourceOverrideSnapshots).length > 0,
           ),
       ).map(({ overrideSnapshot }) => overrideSnapshot.kind);
-      return { placement, rollout, members, missingOverrides, undumped, unchecked };
+      return { placement, rollout, members, areMembersHidden: refused.size > 0, missingOverrides, undumped, unchecked };
     },
     verdict: placementVerdict,
   });

@@ -1,9 +1,11 @@
 // Whether a placement has arrived everywhere, from its snapshots and bindings rather than its stored roll-up.
 import { worstFirst } from "../../../core/health.ts";
 import { isInView, type Viewpoint } from "../../../core/judge.ts";
+import { resourceOf } from "../../../core/objects.ts";
 import { findCondition } from "../../../core/schema.ts";
 import { type Cause, DELETING, type Delivery, type Standing, type Verdict } from "../../../core/verdict.ts";
 import { counted } from "../../../core/words.ts";
+import { MEMBER_CLUSTER } from "../kinds.ts";
 import { type Member, memberTrouble, presenceChangesAt } from "../members.ts";
 import { isExternal, type Placement } from "../schemas.ts";
 import { indexOf, latestMaster } from "../snapshots.ts";
@@ -24,6 +26,8 @@ export interface PlacementEvidence {
   readonly placement: Placement;
   readonly rollout: Rollout | undefined;
   readonly members: ReadonlyMap<string, Member>;
+  /** MemberClusters may not be read. */
+  readonly areMembersHidden: boolean;
   /** By cluster: the newest override snapshots that its binding lacks. */
   readonly missingOverrides: ReadonlyMap<string, readonly string[]>;
   /** The kinds of override snapshot that bindings name and that the files lack. */
@@ -59,8 +63,16 @@ function notInFiles(kind: string): Cause {
   return { health: "unknown", subject: "files", state: "Unknown", message };
 }
 
+/** KubeFleet leaves a silent agent's last report on its binding for ever. Only the MemberCluster shows the silence. */
+const MEMBERS_HIDDEN: Cause = {
+  health: "unknown",
+  subject: "its members",
+  state: "Unknown",
+  message: `nothing tells whether the agents still report. Add the permission to get and list ${resourceOf(MEMBER_CLUSTER)}`,
+};
+
 export function placementVerdict(evidence: PlacementEvidence, viewpoint: Viewpoint): Verdict | undefined {
-  const { placement, rollout, members, missingOverrides, undumped, unchecked } = evidence;
+  const { placement, rollout, members, areMembersHidden, missingOverrides, undumped, unchecked } = evidence;
   const whole = viewpoint.cluster === undefined;
   if (placement.metadata.deletionTimestamp) {
     return whole ? { ...DELETING, since: placement.metadata.deletionTimestamp } : undefined;
@@ -85,11 +97,7 @@ export function placementVerdict(evidence: PlacementEvidence, viewpoint: Viewpoi
   });
   const own = whole ? placementCauses(placement, rollout, deliveries) : [];
   const gaps = isExternal(placement) ? [] : undumped.map(notInFiles);
-  // A silent agent's last report stays for ever, so the verdict rests on the members. A team that has only its
-  // namespace is never allowed to read them, and is only told so.
-  if (unchecked && members.size === 0 && !placement.metadata.namespace) {
-    gaps.push({ health: "unknown", subject: "its members", state: "Unknown", message: unchecked });
-  }
+  if (areMembersHidden) gaps.push(MEMBERS_HIDDEN);
   const ownCauses = [...own.map(({ reason: _, ...cause }) => cause), ...gaps];
   const causes = worstFirst([...ownCauses, ...unreadyCauses(deliveries)]);
 
@@ -124,5 +132,13 @@ export function placementVerdict(evidence: PlacementEvidence, viewpoint: Viewpoi
   const reason = own[0] ? (own[0].reason ?? own[0].state) : unmetStep(placement, entries);
   const why = own[0]?.message ?? inALine(worst);
   const message = deliveries.length > 0 ? `${progress}; ${why}` : why;
-  return { ...facts, health: worst.health, state, reason, message, since: worst.since };
+  return {
+    ...facts,
+    health: worst.health,
+    state,
+    reason,
+    message,
+    since: worst.since,
+    final: areMembersHidden || undefined,
+  };
 }

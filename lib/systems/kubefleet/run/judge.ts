@@ -39,7 +39,7 @@ export async function gatherEvidence(
   if (isOver) return { run: stored };
   const { reader, refused } = notingRefusals(source);
   const inputs = await gatherUnfinished(scope, stored, reader);
-  const isComplete = refused.size === 0 && !(isFinal(stored) && viewpoint.lacks?.(MEMBER_CLUSTER));
+  const isComplete = refused.size === 0 && !viewpoint.hasGap && !(isFinal(stored) && viewpoint.lacks?.(MEMBER_CLUSTER));
 
   let run = stored;
   let halt: Halt | undefined;

@@ -88,18 +88,20 @@ test("a Cluster whose content is behind is not ready either", async () => {
   expect(await verdictOf([hub.clusters[2], ...hub.objects()])).toMatchObject({ state: "WaitApplied" });
 });
 
-test("a gate on a Cluster or a group asks their Bundles whether new values have reached them", async () => {
+test("a Cluster or a group asks its Bundles whether new values have reached it, with a gate or without", async () => {
   const hub = withBrokenCanary(hubOf(envs(1), MANUAL), NEW_VALUES);
-  const healths = () =>
-    Promise.all(
-      [hub.clusters[2], fleet.group()].map(async (target) => {
-        const verdict = await verdictOf([target, ...hub.objects()], { provesRevisions: true });
-        return throughGate(verdict, { commit: hub.repo.status.commit }).health;
-      }),
+  const healths = async () => {
+    const verdicts = await Promise.all(
+      [hub.clusters[2], fleet.group()].map((target) => verdictOf([target, ...hub.objects()])),
     );
-  expect(await healths()).toEqual(["waiting", "waiting"]);
+    return verdicts.flatMap((one) => [one.health, throughGate(one, { commit: hub.repo.status.commit }).health]);
+  };
+  expect(await healths()).toEqual(Array(4).fill("waiting"));
   for (let round = 0; round < 3; round++) hub.apply().stage();
-  expect(await healths()).toEqual(["ready", "ready"]);
+  expect(await healths()).toEqual(Array(4).fill("ready"));
+
+  const alone = await verdictOf([hub.clusters[2], ...hub.deployments]);
+  expect(throughGate(alone, { commit: hub.repo.status.commit }).state).toBe("CommitPending");
 });
 
 test("where Fleet counts some clusters as behind and does not say which, none of them passes", async () => {
@@ -116,6 +118,18 @@ describe("a cluster in no partition", () => {
 
   test("is ready while nothing has changed", async () => {
     expect((await lab(rolledOut(FIRST))).health).toBe("ready");
+  });
+
+  const template = ["$", "{ .ClusterLabels.env }"].join("");
+  test.each([
+    ["unknown", "a template", { helm: { values: { env: template } } }],
+    ["unknown", "a label's value", { helm: { values: { env: "global.fleet.clusterLabels.env" } } }],
+    ["unknown", "values in a Secret", { valuesHash: "abc" }],
+    ["ready", "plain values", { helm: { values: { env: "any" } } }],
+  ])("is %s with %s, where its deployment ID is that of a staged cluster", async (health, _, spec) => {
+    const hub = rolledOut(FIRST);
+    hub.bundle = edited(hub.bundle, { spec });
+    expect((await lab(hub)).health).toBe(health);
   });
 
   test("is behind for good after new content, or new options", async () => {

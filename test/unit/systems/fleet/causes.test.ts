@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { causeLine } from "../../../../lib/engine/journal/causes.ts";
+import { readLatest } from "../../../../lib/engine/journal/read.ts";
 import { isOutsideRange } from "../../../../lib/systems/fleet/chart.ts";
 import { FailureWatch } from "../../../../lib/views/wait/failure-watch.ts";
 import { throughGate } from "../../../../lib/views/wait/gate.ts";
@@ -169,4 +170,56 @@ describe("--fail-fast", () => {
     const behind = { metadata: { labels: fleetLabels({ "content-name": "s-3" }) } };
     expect(ends(await judged([spec(2), report(1)], refused("immutable"), behind), { commit: NEW })).toBe(false);
   });
+});
+
+describe("--fail-fast on a GitRepo", () => {
+  const stalled = condition("Stalled", "True", "fleet.yaml is invalid", ago(30));
+  const jobFailed = { gitJobStatus: "Failed", conditions: [stalled] };
+  const pollFails = (message) => ({ conditions: [condition("GitPolling", "False", message, ago(30))] });
+  const editedAt = (minutes) => ({
+    generation: 2,
+    managedFields: [{ time: ago(minutes), fieldsV1: { "f:spec": {} } }],
+  });
+  const ends = async (...objects) => throughGate(await verdictOf([...objects, c0]), { failFast: true }).final === true;
+
+  test.each([
+    [true, "the job of its commit has failed", jobFailed, {}],
+    [false, "a newer commit is announced", { ...jobFailed, pollingCommit: OLD }, {}],
+    [false, "the failure is older than the push", { ...jobFailed, webhookCommit: NEW, lastWebhookTime: ago(1) }, {}],
+    [false, "an edit follows the failed job", jobFailed, { generation: 2 }],
+    [false, "a new job runs beside Stalled", { ...jobFailed, gitJobStatus: "InProgress" }, {}],
+    [false, "a failed poll has left Stalled behind", { conditions: [stalled] }, {}],
+    [true, "polling fails", pollFails("authentication required"), {}],
+    [true, "polling has failed since an edit", pollFails("authentication required"), editedAt(40)],
+    [false, "polling failed before an edit", pollFails("authentication required"), editedAt(1)],
+    [false, "the branch has yet to be pushed", pollFails("commit not found for branch: next"), {}],
+  ])("is %s where %s", async (expected, _, status, metadata) => {
+    expect(await ends(edited(repo, { metadata, status }), bundle, on("c0"))).toBe(expected);
+  });
+
+  test("passes over a cluster's failure while a newer commit is on its way", async () => {
+    const broken = on("c0", { status: { ready: false, conditions: [condition("Installed", "False", "timed out")] } });
+    expect(await ends(repo, bundle, broken)).toBe(true);
+    expect(await ends(withStatus(repo, { pollingCommit: OLD }), bundle, broken)).toBe(false);
+    expect(await ends(repo, edited(bundle, at(OLD)), edited(broken, at(OLD)))).toBe(false);
+  });
+});
+
+test("the journal tells the failure of a cluster that has no deployment yet, as it comes and goes", async () => {
+  const summary = { nonReadyResources: [{ name: "ws/c1", bundleState: "Pending" }] };
+  const targeting = withStatus(bundle, { partitions: [{ count: 2, maxUnavailable: 2, summary }] });
+  const hub = await pipeline([repo, targeting, on("c0"), c0, c1]);
+  const tells = async () =>
+    [...(await readLatest(hub.store)).values()]
+      .filter(({ kind }) => kind !== "Cluster")
+      .map((entry) => JSON.stringify(entry).includes("no route to host"));
+  await hub.change(c1, importFails);
+  expect(await tells()).toEqual([true, true]);
+  await hub.change(c1, { status: { conditions: [] } });
+  expect(await tells()).toEqual([false, false]);
+});
+
+test("in a dump that was not read whole, a group's failure stands", async () => {
+  const judged = (cluster) => verdictOf([fleet.group(), cluster], { ...inFiles, mayLack: () => true });
+  expect([(await judged(edited(c0, importFails))).health, (await judged(c0)).health]).toEqual(["failed", "unknown"]);
 });

@@ -133,3 +133,23 @@ test("a deletion names its finalizers", async () => {
   const held = edited(web, TERMINATING, { metadata: { finalizers: ["example.com/backup"] } });
   expect((await verdictOf(held)).message).toBe("it is being deleted; held by the finalizer example.com/backup");
 });
+
+test("a StatefulSet whose ordinals have shifted is not ready on the pods that it had", async () => {
+  const db = edited(statefulSet("db", 1, 2), { spec: { ordinals: { start: 1 } } });
+  expect(await verdictOf(db, pod(db, 0), pod(db, 1), warning(db, "exceeded quota"))).toMatchObject({
+    health: "waiting",
+    causes: [{ state: "OutsideOrdinals" }, { message: expect.stringContaining("exceeded quota") }],
+  });
+  expect((await verdictOf(db, pod(db, 1), pod(db, 2))).health).toBe("ready");
+});
+
+test("a broken old pod that may stay for long tells why it is broken", async () => {
+  const containerStatuses = [{ name: "main", state: { waiting: { reason: "ImagePullBackOff" } } }];
+  const db = edited(statefulSet("db", 2), { spec: { podManagementPolicy: "Parallel" } });
+  const agent = edited(daemonSet("agent", 2), { spec: { updateStrategy: { type: "OnDelete" } } });
+  for (const owner of [db, agent]) {
+    const old = edited(pod(owner, 0, 1), NOT_READY, { status: { containerStatuses } });
+    const { health, message } = await verdictOf(owner, controllerRevision(owner, 2), old);
+    expect([health, message]).toEqual(["waiting", expect.stringContaining("ImagePullBackOff")]);
+  }
+});

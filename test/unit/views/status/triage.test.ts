@@ -140,8 +140,8 @@ test("a dump's time is its newest, but not one that was still to come", () => {
     spec: { until: later },
     status: { notAfter: later, list: [{ at: "2026-03-06T13:55:00+02:00" }] },
   };
-  expect(newestTime([object])).toBe(Date.parse(minutesAgo(5)));
-  expect(newestTime([{ metadata: { managedFields: [{ time: NOW }] } }, object])).toBe(nowMs);
+  expect(newestTime([object])?.nowMs).toBe(Date.parse(minutesAgo(5)));
+  expect(newestTime([{ metadata: { managedFields: [{ time: NOW }] } }, object])?.nowMs).toBe(nowMs);
   expect(newestTime([{ metadata: {} }])).toBeUndefined();
 });
 

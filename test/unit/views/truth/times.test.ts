@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { SnapshotCluster } from "../../../../lib/adapters/memory/snapshot-cluster.ts";
+import { status } from "../../../../lib/index.ts";
 import { withStandardTimes } from "../../../../lib/views/truth/dump-times.ts";
 import { newestTime } from "../../../../lib/views/truth/newest-time.ts";
 import { fromCluster } from "../../../../lib/views/truth/origin.ts";
@@ -24,7 +25,28 @@ test.each([
   ["one of two agents silent", agents("12:00", "08:00"), "12:00"],
   ["one of two ahead of the server's own stamp", agents("14:00", "11:55").map((one) => written(one, "12:00")), "12:00"],
 ])("the time of a dump with %s", (_, objects, time) => {
-  expect(newestTime(objects)).toBe(Date.parse(at(time)));
+  expect(newestTime(objects)?.nowMs).toBe(Date.parse(at(time)));
+});
+
+test.each([
+  ["two agents far apart", agents("12:00", "08:00"), ["unknown", "unknown"]],
+  ["one agent far ahead of the others", agents("12:00", "08:00", "08:00"), ["unknown", "unknown", "unknown"]],
+  ["a hub that agrees with one", [...agents("12:00", "08:00"), report("hub", "11:58")], ["ready", "unknown"]],
+  ["two that agree", agents("12:00", "11:55", "08:00"), ["ready", "ready", "unknown"]],
+  ["a lone report ahead of two check-ins", [...agents("12:00", "11:55"), report("ns0", "14:00")], ["ready", "ready"]],
+])("in a dump with %s, only agents that are surely alive are ready", async (_, objects, healths) => {
+  const { items } = await status(
+    objects.map((one) => ({
+      ...one,
+      apiVersion: "fleet.cattle.io/v1alpha1",
+      metadata: { namespace: "ws", ...one.metadata },
+    })),
+  );
+  expect(items.toSorted((a, b) => a.name.localeCompare(b.name)).map(({ health }) => health)).toEqual(healths);
+});
+
+test("an agent that is ahead of the present leaves no doubt", () => {
+  expect(newestTime(agents("14:00", "11:55"), Date.parse(at("12:30")))).toEqual({ nowMs: Date.parse(at("11:55")) });
 });
 
 test.each([
