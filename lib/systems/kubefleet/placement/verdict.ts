@@ -90,6 +90,10 @@ export function placementVerdict(evidence: PlacementEvidence, viewpoint: Viewpoi
     const missing = reported.health === "ready" && !isExternal(placement) && missingOverrides.get(clusterName);
     return {
       ...(missing ? overridePending(missing) : reported),
+      // Only a run takes an External placement to a cluster, and the run tells if that is stuck.
+      ...(isExternal(placement) &&
+        reported.health === "waiting" &&
+        reported.state.startsWith("Rollout") && { deliberate: true }),
       cluster: clusterName,
       clusterLabels: member?.metadata.labels,
       revision: (!absence && boundIndex) || undefined,

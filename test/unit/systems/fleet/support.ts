@@ -24,7 +24,7 @@ export function refusing(cluster: Json, forbidden: readonly string[]): Json {
       if (forbidden.includes(kind.kind)) throw new ClusterError("Forbidden", `may not ${verb} ${kind.plural}`);
       return cluster[verb](kind, ...rest);
     };
-  return { get: guarded("get"), list: guarded("list"), patch: guarded("patch") };
+  return { get: guarded("get"), list: guarded("list"), patch: guarded("patch"), serves: async () => true };
 }
 
 /** The verdict on the first of these objects. Of namesakes the first counts. */

@@ -275,7 +275,8 @@ describe("a placement whose clusters have all reported Available", () => {
     forbid(world, "MemberCluster");
     expect(await world.verdict(placement)).toMatchObject({
       health: "unknown",
-      message: expect.stringContaining("agents were not checked"),
+      final: true,
+      message: expect.stringContaining("Add the permission to get and list memberclusters"),
     });
   });
 
