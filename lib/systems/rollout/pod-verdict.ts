@@ -10,7 +10,7 @@ export function podVerdict(raw: KubeObject, nowMs: number): Verdict {
   const seen = parseObject(pod, raw);
   const { phase } = seen.status;
   if (phase === "Succeeded") return plainVerdict("ready", phase, "all its containers have ended well");
-  const trouble = podTrouble(seen, { isCurrent: true, blocksIfBroken: false }, nowMs);
+  const trouble = podTrouble(seen, { isCurrent: true }, nowMs);
   if (phase === "Failed" || phase === "Unknown") {
     const { reason, message } = fieldsOf(raw.status);
     const why = [reason, message, trouble?.health === "failed" && trouble.message].filter(

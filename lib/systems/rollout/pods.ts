@@ -185,11 +185,11 @@ const CONDEMNED: Trouble = {
 export interface Prospect {
   readonly isCurrent: boolean;
   /** Its controller replaces pods in order, and waits for an old one to be ready first. */
-  readonly blocksIfBroken: boolean;
+  readonly blocksIfBroken?: boolean;
   /** If it is old, it may stay for long, so its own trouble matters. */
-  readonly mayLinger: boolean;
+  readonly mayLinger?: boolean;
   /** Its ordinal is outside the range of its StatefulSet, whose status counts it all the same. */
-  readonly isCondemned: boolean;
+  readonly isCondemned?: boolean;
 }
 
 /** Undefined for a pod that is current and ready. A pod that is on its way out is no failure, whatever it does. */
