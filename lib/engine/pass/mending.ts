@@ -19,7 +19,7 @@ const MAX_RESTORE_GAP_MS = 5 * 60_000;
 export interface Timing {
   /** The pass has let the grace go by before it read anything. */
   readonly hasWaited?: boolean;
-  /** The plan was made from reads that are newer than the object's, so it knows all that the other writer knew. */
+  /** The plan was made from a new list of the children, so it knows all that the other writer knew. */
   readonly isFresh?: boolean;
 }
 
@@ -99,7 +99,8 @@ export async function mend<U extends Update>(object: KubeObject, update: U, mend
   }
 
   // The other writer is about to write, or has just written what our own events have yet to tell us.
-  if ((update.stock?.isQuicker && !hasWaited) || replaced) {
+  const mustWait = update.stock?.isQuicker ? !hasWaited || replaced : isRepeat || (replaced && !isFresh);
+  if (mustWait) {
     const digest = ownedDigest(object, update);
     const since = last?.stale?.digest === digest ? Math.min(last.stale.since, nowMs) : nowMs;
     amend(state, object, update, { stale: { digest, since } });

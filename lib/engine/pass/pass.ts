@@ -28,13 +28,16 @@ export async function runPass(context: Context, work: Work): Promise<PassOutcome
     return { ...about, actions: [], failure: await saveFailure(context, work, error) };
   }
   if (!loaded) return undefined;
-  const hasWaited =
-    loaded.state.goesSecond === true && loaded.changed.some((change) => targetKey(change) !== targetKey(work.target));
+  const ofOthers = loaded.changed.filter((change) => targetKey(change) !== targetKey(work.target));
+  const hasWaited = loaded.state.goesSecond === true && ofOthers.length > 0;
   const delayMs = hasWaited ? GRACE_MS : startDelayMs(loaded.state);
   if (delayMs > 0) await clock.sleep(delayMs);
 
   let planned = await plan(context, work, loaded, startTick);
-  let written = await write(context, work, planned, loaded.state, { hasWaited });
+  let written = await write(context, work, planned, loaded.state, {
+    hasWaited,
+    isFresh: planned.reads.hasListed(ofOthers),
+  });
   const actions = [...written.actions];
   for (let replans = 0; replans < MAX_REPLANS; replans++) {
     const isFresh = written.result?.needsFreshPlan === true;

@@ -11,6 +11,7 @@ export class PassReads implements Pick<Cluster, "get" | "list"> {
   /** When the latest answer came. Later reads must not be older, since rules rely on the order of their reads. */
   #latestTick: number;
   readonly #targetTick: number;
+  readonly #kindsListed = new Set<string>();
 
   /** Make it right after the target has been read. */
   constructor(
@@ -23,6 +24,11 @@ export class PassReads implements Pick<Cluster, "get" | "list"> {
     this.#targetTick = cache.tick;
     this.#latestTick = cache.tick;
     this.listed = { ...listed };
+  }
+
+  /** Whether this pass has listed each kind of these changes, and so knows of their siblings' changes too. */
+  hasListed(changes: readonly Change[]): boolean {
+    return changes.length > 0 && changes.every((change) => this.#kindsListed.has(groupKindOf(change)));
   }
 
   /** Lets a judge repeat the reads of the plan without a request. */
@@ -42,6 +48,7 @@ export class PassReads implements Pick<Cluster, "get" | "list"> {
     const request = { kind, namespace, selector, metadataOnly, namesOnly, heavy, unpaged };
     const isShared = indexed && metadataOnly && !selector;
     const answer = await (isShared ? this.#readShared(request, indexed) : this.#read(request, notOlderThan));
+    if (!isShared) this.#kindsListed.add(groupKindOf(kind));
     for (const object of answer.table.select(undefined, undefined, indexed)) visit(object);
     return answer.resourceVersion;
   }
