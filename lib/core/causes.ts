@@ -41,7 +41,8 @@ const TELLING = new RegExp(
     String.raw`(?:code|status|http(?:/[\d.]{1,3})?|error|errno|signal|response|returned|responded with|got|exit(?:ed)?(?: with)?)[\\"':=( ]{1,6}-?\d{1,4}(?![\w/]|\.\d)`,
     String.raw`\b[1-5]\d\d[ :(]{1,2}(?:${HTTP_REASON})`,
     String.raw`(?:: |\()[45]\d\d(?=$|[,;:)])`,
-    // A resource's name, in quotes or as in `deployment.apps shop/api-v2`.
+    // A resource's name, in quotes, after a common kind, or as in `deployment.apps shop/api-v2`.
+    String.raw`(?<=\b(?:deployment|statefulset|daemonset|service|configmap|secret|ingress)(?:\.apps)? )[a-z][\w.#-]{0,252}(?![\w.#/-])`,
     String.raw`(?<=[a-z] \\?")[a-z][\w.#/-]{0,316}(?=\\?")`,
     String.raw`(?<=[a-z\d] )[a-z][a-z\d#-]{0,62}/[a-z][\w.#-]{0,252}(?![\w.#/-]|:\w)`,
   ].join("|"),

@@ -106,7 +106,7 @@ export type BundleDeployment = z.output<typeof bundleDeployment>;
 
 /** What a status and a verdict read of one, but for its resources, which are most of it and mostly its siblings'. */
 export const leanDeployment = z.object({
-  metadata,
+  metadata: metadata.extend({ finalizers: listOf(z.string()) }),
   spec: struct({
     ...deploymentIds,
     paused: flag,

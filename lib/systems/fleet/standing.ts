@@ -83,7 +83,8 @@ function doubtOf({ metadata, spec, status }: LeanDeployment): (Standing & { from
   }
   if (spec.waitingForValues) return { health: "waiting", state: "WaitApplied", message: holdOf(spec) };
   if (!metadata.deletionTimestamp) return undefined;
-  return { health: "waiting", state: "Terminating", message: "its BundleDeployment is being deleted" };
+  const held = metadata.finalizers.length > 0 ? `, and held by ${metadata.finalizers.join(", ")}` : "";
+  return { health: "waiting", state: "Terminating", message: `its BundleDeployment is being deleted${held}` };
 }
 
 export interface Report {

@@ -100,8 +100,8 @@ export function standstillIn(conditions: readonly Condition[], hasBegun: boolean
 /** What a deletion waits for: a step that is not done, such as `CloudResourcesDestroyed`, or its grace period. */
 export function teardownIn(conditions: readonly Condition[]): Cause[] {
   const isOpen = ({ type, status }: Condition): boolean =>
-    /^HostedCluster(Destroyed|Deleting)$/.test(type)
-      ? status === "True"
-      : /(Destroyed|Deleted|CleanedUp)$/.test(type) && status === "False";
+    status === "True"
+      ? /^HostedCluster(Destroyed|Deleting)$/.test(type)
+      : status === "False" && /(Destroyed|Deleted|CleanedUp)$/.test(type);
   return told("Deleting", conditions.filter(isOpen));
 }

@@ -5,12 +5,13 @@ const TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d{1,9})?) ?(?:Z|UTC|([+
 /** What users write is compared as text, and stays as they wrote it. */
 const AUTHORED = new Set(["spec", "data", "labels", "annotations", "fieldsV1"]);
 
-/** A time without a zone is in UTC, as in YAML. */
+/** Times are compared as text in places, so all are moved to UTC. A time without a zone is in UTC, as in YAML. */
 function inRfc3339(text: string): string {
   const isStandard = text[10] === "T" && text.endsWith("Z");
   const [, date, time, hours, minutes = "00"] = (text[4] === "-" && !isStandard && TIME.exec(text)) || [];
   if (!date) return text;
-  return `${date}T${time}${hours && Number(hours + minutes) !== 0 ? `${hours}:${minutes}` : "Z"}`;
+  const ms = Date.parse(`${date}T${time}${hours ? `${hours}:${minutes}` : "Z"}`);
+  return Number.isNaN(ms) ? text : new Date(ms).toISOString().replace(".000Z", "Z");
 }
 
 function respelt(value: unknown): unknown {

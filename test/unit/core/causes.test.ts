@@ -25,6 +25,7 @@ test.each([
   ["cannot fetch web.tgz : 401", "cannot fetch web.tgz : 503"],
   ["failed with 502 Bad Gateway", "failed with 400 Bad Gateway"],
   ["ended with exit code 1", "ended with exit code 137"],
+  ["Deployment api-v1 is invalid", "Deployment api-v2 is invalid"],
   ['cannot patch "api-v1"', 'cannot patch "api-v2"'],
   ["deployment.apps shop/api-v1 is missing", "deployment.apps shop/api-v2 is missing"],
   ["cannot reach s3", "cannot reach ec2"],

@@ -223,3 +223,8 @@ test("in a dump that was not read whole, a group's failure stands", async () => 
   const judged = (cluster) => verdictOf([fleet.group(), cluster], { ...inFiles, mayLack: () => true });
   expect([(await judged(edited(c0, importFails))).health, (await judged(c0)).health]).toEqual(["failed", "unknown"]);
 });
+
+test("a deployment that is being deleted names its finalizers", async () => {
+  const held = on("c0", { metadata: { deletionTimestamp: ago(5), finalizers: ["example.com/hold"] } });
+  expect((await verdictOf([repo, bundle, held, c0])).deliveries[0].message).toMatch(/held by example.com\/hold$/);
+});

@@ -90,6 +90,20 @@ describe("a run that no controller has touched", () => {
   });
 });
 
+test("in a dump that lacks its placement, a run that was rejected has failed, and one that was not is unknown", async () => {
+  const lacks = ({ kind }: Json) => kind !== run.kind;
+  const healthOf = async (...conditions: Json[]) =>
+    (await memoryHub({ ...run, status: { conditions } }).verdict(run, { lacks, mayLack: () => true })).health;
+  expect([await healthOf(condition("Initialized", "False", 1)), await healthOf()]).toEqual(["failed", "unknown"]);
+});
+
+test("a namespaced placement is unknown, too, to one who may not read its members", async () => {
+  const team = hub("web", "team");
+  const world = await settledHub(...team.scheduled({ ams: "canary" }));
+  forbid(world, "MemberCluster");
+  expect(await world.verdict(team.placement())).toMatchObject({ health: "unknown", final: true });
+});
+
 describe("a run under way", () => {
   test("names the clusters that KubeFleet's own rejection leaves out", async () => {
     const refusal = { ...condition("Initialized", "False"), message: "some clusters are not placed in any stage" };

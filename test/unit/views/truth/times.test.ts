@@ -55,6 +55,7 @@ test.each([
   "2026-03-06T12:00:00",
   "2026-03-06 12:00:00+00:00",
   "2026-03-06 12:00:00 +0000 UTC",
+  "2026-03-06T14:00:00.000+02:00",
   "2026-03-06t12:00:00z",
 ])("%s is read as noon in UTC", (time) => {
   const { status } = withStandardTimes(object("Cluster", {}, { times: [time] }));
