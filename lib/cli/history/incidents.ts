@@ -24,7 +24,7 @@ interface IncidentFlags extends ClusterFlags, StoreFlags, SpanFlags {
 type Timed<T extends Incident> = T & { readonly durationSeconds: number };
 
 function timed<T extends Incident>(incident: T): Timed<T> {
-  return { ...incident, durationSeconds: Math.round(durationMsOf(incident, Date.now()) / 1000) };
+  return { ...incident, durationSeconds: Math.floor(durationMsOf(incident, Date.now()) / 1000) };
 }
 
 function lasted({ durationSeconds, ended }: Timed<Incident>): string {

@@ -11,6 +11,10 @@ import { SILENCE_ANNOTATION } from "./silence.ts";
 
 const MAX_FAULTS = 100;
 const MAX_LABELS = 64;
+/** A revision often looks well for a moment before its pods fail, so a fault this soon after it is put down to it. */
+const PROBATION_MS = 30 * 60_000;
+/** A wait that is younger than this may be that of the next rollout. */
+const LASTING_MS = 2 * 60_000;
 /** A first sight that is further ahead came from a clock that was wrong, and would put its incident off. */
 const CLOCK_SLACK_MS = 60_000;
 
@@ -23,6 +27,8 @@ const faultSchema = z.object({
   health: z.enum(HEALTHS),
   state: z.string(),
   message: z.string(),
+  /** Its clusters differ in their words, and `message` is that of one. */
+  varies: z.literal(true).optional(),
   /** It is the object's own, and no delivery's. */
   own: z.literal(true).optional(),
   symptom: z.literal(true).optional(),
@@ -31,7 +37,7 @@ const faultSchema = z.object({
   clusters: words,
   /** Those that its clusters share and its object's ready ones lack, where the verdict tells. */
   labels: labels.optional(),
-  /** The revision with which it came. Absent if the object was well at that revision before. */
+  /** The revision with which it came. Absent if the object had long been well at that revision. */
   revision: z.string().optional(),
   /** Of an object's own wait: it changes whenever the object gets on. */
   progress: z.string().optional(),
@@ -55,10 +61,16 @@ export const factsSchema = z.object({
   silence: z.string().optional(),
   /** The verdict's `explainedBy`. */
   parents: words.optional(),
-  /** The last revision that came to rest on nine clusters of ten, or ran on so many until another replaced it. */
-  goodRevision: z.string().optional(),
-  /** The latest revision to have run on nine clusters of ten. */
-  fairRevision: z.string().optional(),
+  /** Its latest revision. */
+  release: z
+    .object({
+      revision: z.string(),
+      /** Epoch milliseconds at which it first ran on nine clusters of ten. 0 if it did so at first sight. */
+      runningMs: z.number().optional(),
+      /** The last one before it that ran so widely, and left no fault of its own. */
+      lastGood: z.string().optional(),
+    })
+    .optional(),
 });
 export type Facts = z.output<typeof factsSchema>;
 
@@ -127,11 +139,12 @@ export function timelessFacts(verdict: Verdict, traits: Traits): Timeless {
   );
   const faults = rootsFirst
     .slice(0, MAX_FAULTS)
-    .map(({ key, health, state, message, symptom, deliberate, clusters }) => ({
+    .map(({ key, health, state, message, varies, symptom, deliberate, clusters }) => ({
       key,
       health,
       state: cutText(state, MAX_WORD_LENGTH),
       message: message === state ? "" : cutText(message, MAX_TEXT_LENGTH),
+      varies,
       own: clusters.length === 0 || undefined,
       symptom,
       deliberate,
@@ -157,13 +170,43 @@ function hasProgressed(before: Fault, { clusters, progress }: Timeless["faults"]
   return before.progress !== progress || before.clusters.some((id) => !still.has(id));
 }
 
+function releaseAfter(before: Facts | undefined, verdict: Verdict, nowMs: number): Facts["release"] {
+  const former = before?.release;
+  if (!verdict.revision) return former;
+  const revision = cutText(verdict.revision, MAX_WORD_LENGTH);
+  const { clusters = 0, clustersAtRevision = 0 } = verdict.counts;
+  const isRunning = verdict.health === "ready" || (clusters > 0 && clustersAtRevision * 10 >= clusters * 9);
+  const runningMs = isRunning ? (before ? nowMs : 0) : undefined;
+  if (former?.revision === revision) return { ...former, runningMs: former.runningMs ?? runningMs };
+  const leftFault = before?.faults.some(
+    (fault) => fault.revision === former?.revision && (fault.health === "failed" || nowMs - fault.seenMs > LASTING_MS),
+  );
+  return {
+    revision,
+    runningMs,
+    lastGood: former?.runningMs === undefined || leftFault ? former?.lastGood : former.revision,
+  };
+}
+
+/** The revision that a new fault is put down to, if any. */
+function originOf(
+  { health, state, own }: Timeless["faults"][number],
+  verdict: Verdict,
+  release: Facts["release"],
+  nowMs: number,
+): Pick<Fault, "revision" | "lastGood"> {
+  if (!release || !verdict.revision || health === "unknown") return {};
+  // A judge stamps those of an object's own causes that a revision can bring. A failed fetch is not one.
+  if (own && verdict.ownCauses?.some((cause) => cause.state === state && !cause.revision)) return {};
+  const { revision, lastGood, runningMs = nowMs } = release;
+  return nowMs - runningMs <= (health === "drifted" ? 0 : PROBATION_MS) ? { revision, lastGood } : {};
+}
+
 /** The facts after a sighting. A fault that goes on keeps its times and its revision. */
 export function factsAfter(before: Facts | undefined, verdict: Verdict, traits: Traits, nowMs: number): Facts {
-  const { health, state, since, counts } = verdict;
-  const revision = verdict.revision && cutText(verdict.revision, MAX_WORD_LENGTH);
+  const { state, since } = verdict;
   const present = timelessFacts(verdict, traits);
-  const isReplaced = revision && before?.fairRevision && before.fairRevision !== revision;
-  const lastGood = isReplaced ? before.fairRevision : before?.goodRevision;
+  const release = releaseAfter(before, verdict, nowMs);
   const former = new Map(before?.faults.map((fault) => [fault.key, fault]));
   const faults = present.faults.map((fault): Fault => {
     const known = former.get(fault.key);
@@ -175,16 +218,13 @@ export function factsAfter(before: Facts | undefined, verdict: Verdict, traits: 
     }
     // An agent is found to be silent long after its last word.
     const toldMs = (!before || state === "Offline") && fault.state === state ? Date.parse(since ?? "") : Number.NaN;
-    const isBrought = revision && revision !== lastGood && fault.health !== "unknown";
     return {
       ...fault,
       seenMs: nowMs,
       beganMs: toldMs > 0 && toldMs < nowMs ? toldMs : nowMs,
-      ...(isBrought && { revision, lastGood }),
+      ...originOf(fault, verdict, release, nowMs),
     };
   });
-  const { clusters = 0, clustersAtRevision = 0, clustersWaiting = 0 } = counts;
-  const isFair = revision && (health === "ready" || (clusters > 0 && clustersAtRevision * 10 >= clusters * 9));
   return {
     ...present,
     // An object that may not be read for a while is still the cluster that it was, and as silenced.
@@ -194,7 +234,6 @@ export function factsAfter(before: Facts | undefined, verdict: Verdict, traits: 
       parents: before?.parents,
     }),
     faults,
-    goodRevision: isFair && clustersWaiting === 0 ? revision : lastGood,
-    fairRevision: isFair ? revision : before?.fairRevision,
+    release,
   };
 }

@@ -35,7 +35,14 @@ export const incidentSchema = z.object({
   summary: text,
   /** The command to run next. */
   command: text,
-  cause: z.object({ key: word, health: z.enum(HEALTHS), state: word, message: text }),
+  cause: z.object({
+    key: word,
+    health: z.enum(HEALTHS),
+    state: word,
+    message: text,
+    /** Its clusters or objects differ in their words, and `message` is that of one. */
+    isExample: z.literal(true).optional(),
+  }),
   /** By ID: those that have it now or, once it is resolved, those that had it at its peak. A very long list is cut. */
   clusters: z.array(word),
   clusterCount: count,

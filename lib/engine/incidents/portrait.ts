@@ -88,11 +88,12 @@ function someClusters(clusters: readonly string[]): string[] {
 
 function describeOutbreak(outbreak: Outbreak, survey: Survey): Portrait {
   const { key, health, state, message, shares, clusters } = outbreak;
+  const isExample = shares.some(({ fault }) => fault.varies || fault.message !== message);
   return {
     severity: severityOf(outbreak, survey),
     headline: headlineOf(outbreak, Math.max(clusters.length, ...reachesOf(outbreak, survey))),
     command: commandFor(outbreak),
-    cause: { key, health, state, message: cutText(oneLine(message), MAX_TEXT_LENGTH) },
+    cause: { key, health, state, message: cutText(oneLine(message), MAX_TEXT_LENGTH), ...(isExample && { isExample }) },
     clusters: someClusters(clusters),
     clusterCount: clusters.length,
     objects: someObjects(shares.map(({ object }) => object.subject)),

@@ -120,8 +120,8 @@ export function timelineCommand(id: string): string {
 }
 
 /** `ErrApplied: the webhook denied the request` */
-export function errorOf({ cause: { state, message } }: Pick<Incident, "cause">): string {
-  return message ? `${state}: ${message}` : state;
+export function errorOf({ cause: { state, message, isExample } }: Pick<Incident, "cause">): string {
+  return message ? `${state}${isExample ? ", for example" : ""}: ${message}` : state;
 }
 
 export function messageOf(incident: Pick<Incident, "summary" | "cause" | "command">): string {
@@ -144,7 +144,11 @@ export function leadOf(notice: Notice): string {
 /** `prod-1, prod-2 and 38 more`. Empty if the summary has named the only one. */
 export function clusterWords({ clusters, clusterCount }: Incident): string {
   if (clusterCount < 2) return "";
-  const named = clusters.slice(0, 5).map(lastName).join(", ");
+  const named = clusters
+    .map(lastName)
+    .sort(new Intl.Collator("en", { numeric: true }).compare)
+    .slice(0, 5)
+    .join(", ");
   return oneLine(clusterCount > 5 ? `${named} and ${clusterCount - 5} more` : named);
 }
 

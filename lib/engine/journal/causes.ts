@@ -10,6 +10,8 @@ export interface FlatCause extends Pick<Standing, "health" | "state" | "symptom"
   readonly key: string;
   /** From the outermost subject to the innermost message. */
   readonly message: string;
+  /** Its clusters differ in their words, and `message` is that of one. */
+  readonly varies?: true | undefined;
   /** The IDs of its clusters, sorted. Empty for a cause that is the object's own. */
   readonly clusters: readonly string[];
 }
@@ -77,7 +79,9 @@ function flatten(verdict: Verdict): FlatCause[] {
   if (found.length === 0) return [flat(verdict, keyOf(verdict, causeKey(verdict)), lineOf(verdict))];
   const merged = [...groupBy(found, ({ key }) => key).values()].map((same) => {
     const clusters = [...new Set(same.flatMap((cause) => cause.clusters))].sort();
-    return { cause: { ...(same[0] as FlatCause), clusters }, health: (same[0] as FlatCause).health, members: clusters };
+    const first = same[0] as FlatCause;
+    const varies = same.some(({ message }) => message !== first.message) || undefined;
+    return { cause: { ...first, clusters, varies }, health: first.health, members: clusters };
   });
   return worstFirst(sortBy(merged, ({ cause }) => cause.key)).map(({ cause }) => cause);
 }

@@ -91,7 +91,7 @@ function contentOf({ verdict, gone, isCluster }: Sighting): Content {
     state: cutText(verdict.state, MAX_WORD_LENGTH),
     message: cutText(verdict.message, MAX_TEXT_LENGTH),
     cause: cause && cutText(cause, MAX_TEXT_LENGTH),
-    causes: causes.slice(0, MAX_CAUSES).map(({ state, message, clusters, ...rest }) => ({
+    causes: causes.slice(0, MAX_CAUSES).map(({ state, message, clusters, varies: _, ...rest }) => ({
       ...rest,
       state: cutText(state, MAX_WORD_LENGTH),
       message: cutText(message, MAX_CAUSE_LENGTH),

@@ -103,6 +103,25 @@ test("a second cause is a second incident, and one that came without a commit is
   ]);
 });
 
+test("a commit that looks well for a moment is blamed, is never the last good one, and is cleared by time", async () => {
+  const hub = await started();
+  const breakWith = async (revision: string, error: string, afterMs = 0) => {
+    hub.commit(revision);
+    await hub.pass(5_000);
+    hub.time.leap(afterMs);
+    for (const name of hub.prod) hub.report([name], `${error} on ${name}`);
+    await hub.pass(30_000);
+    return (await hub.incidents())[0];
+  };
+  const [worse, fine] = ["d", "f"].map((digit) => digit.repeat(40)) as [string, string];
+  const first = await breakWith(BAD, "pods crash");
+  expect(first).toMatchObject({ revisions: [BAD], lastGoodRevision: GOOD });
+  expect(first.message).toContain("\nErrApplied, for example: pods crash on shop-");
+  expect(await breakWith(worse, "no such chart")).toMatchObject({ revisions: [worse], lastGoodRevision: GOOD });
+  hub.report(hub.prod);
+  expect(await breakWith(fine, "the disk is full", 31 * MINUTE)).toMatchObject({ clusterCount: 4, revisions: [] });
+});
+
 test("it is told again when its clusters double or its severity rises, at most once in --alert-after", async () => {
   const hub = await started(30);
   const spreadTo = async (count: number, thenMs: number) => {
@@ -268,8 +287,10 @@ test("an open incident asks nothing of the API server, and writes nothing while 
   const [put, get, list] = [vi.spyOn(hub.store, "put"), vi.spyOn(hub.cluster, "get"), vi.spyOn(hub.cluster, "list")];
   await hub.pass(2 * MINUTE);
   expect(put.mock.calls.filter(([{ partition }]) => partition.startsWith("incidents/"))).toEqual([]);
-  // The watcher looks for a takeover's Leases in any case.
-  expect([...get.mock.calls, ...list.mock.calls].filter(([{ kind }]) => kind !== "Lease")).toEqual([]);
+  // The watcher looks for a takeover's objects in any case.
+  expect(
+    [...get.mock.calls, ...list.mock.calls].filter(([{ group }]) => !/^(takeover|admissionregistration)\./.test(group)),
+  ).toEqual([]);
 });
 
 test("resolved incidents expire with the journal, and an open one stays", async () => {
