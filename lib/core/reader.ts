@@ -1,6 +1,6 @@
 // How rules read the cluster. Only a `gather` step is given a reader.
 import type * as z from "zod";
-import type { Kind, Name, ObjectMeta, Target } from "./objects.ts";
+import type { Kind, KubeObject, Name, ObjectMeta, Target } from "./objects.ts";
 import type { Checkpoint } from "./plan.ts";
 import type { Seen } from "./schema.ts";
 import type { Selector } from "./selector.ts";
@@ -65,7 +65,15 @@ export interface ObjectReader {
   ): Promise<string>;
 }
 
+/** A child as a parent's ledger needs it. */
+export interface Reduced<T> {
+  readonly labels: ObjectMeta["labels"];
+  readonly value: T;
+}
+
 export interface Reader extends ObjectReader {
+  /** What a declared `reduce` gives for a child as this very change has left it, if the cache has that. */
+  cached?<T>(change: Change, reduce: (child: KubeObject) => T): Reduced<T> | undefined;
   /** The previous pass's checkpoint. Absent on a rebuild, and when it was lost. */
   readonly checkpoint: Checkpoint | undefined;
   /** The objects that have changed since that checkpoint. */

@@ -1,6 +1,5 @@
 // The contract between the engine and a system: one declaration for each kind, grouped into parts.
 import type * as z from "zod";
-import type { VersionArchive } from "./archive.ts";
 import type { Judge, JudgeRules } from "./judge.ts";
 import type { Watched } from "./links.ts";
 import type { Declared } from "./naming.ts";
@@ -12,8 +11,6 @@ import type { Seen } from "./schema.ts";
 import type { Selector } from "./selector.ts";
 import type { Upstream } from "./upstream.ts";
 
-export type { Change, Indexer, ObjectReader, Query, Reader, ReadOptions } from "./reader.ts";
-
 /** One function, with its own queue. */
 export interface System {
   readonly name: string;
@@ -21,8 +18,6 @@ export interface System {
   readonly kinds: readonly Declaration[];
   readonly parts: readonly Part[];
   readonly upstream?: Upstream;
-  /** Of a system that keeps a permanent record of the versions that its objects have run. */
-  readonly archive?: VersionArchive;
   /** Of the one system that only judges, and takes on whichever kinds it is told. */
   readonly further?: Further;
   /** Why parts cannot work on this cluster although their kinds exist, by part name. */

@@ -1,8 +1,9 @@
 // The batch loop of every function, on Lambda and in a process alike.
 import { messageOf, UserError } from "../core/errors.ts";
-import { type Kind, type Ref, targetKey, targetTo } from "../core/objects.ts";
+import { descendantsOf } from "../core/links.ts";
+import { groupKindOf, type Kind, type Ref, targetKey, targetTo } from "../core/objects.ts";
 import { type Declaration, declarationsOf, type Part, type System } from "../core/system.ts";
-import { upsert } from "../core/values.ts";
+import { groupBy, upsert } from "../core/values.ts";
 import { watchesOf } from "../core/watches.ts";
 import { type Address, decodeMessage, type Message } from "./message.ts";
 import type { Context, Received, Work } from "./pass/context.ts";
@@ -19,9 +20,9 @@ import { Checkpoints } from "./state/checkpoints.ts";
 import { RENEWAL, renewHold } from "./takeover/renewal.ts";
 
 /** Of JSON. Parsed, it takes about three times as much. */
-const CACHE_BYTES = 4_000_000;
+const CACHE_BYTES = 6_000_000;
 
-export interface WorkerOptions extends Omit<Context, "cache" | "checkpoints"> {
+export interface WorkerOptions extends Omit<Context, "cache" | "reducersOf" | "checkpoints"> {
   readonly report: Reporter;
   /** For a queue without dead letters, which would deliver a malformed message for ever. */
   readonly dropsMalformed?: boolean;
@@ -43,7 +44,13 @@ export function createWorker(options: WorkerOptions): Worker {
   const { selection, store, clock, report, dropsMalformed, onOutcome } = options;
   const cluster = withMergedLists(options);
   const cache = new ReadCache((request) => fetchAnswer(cluster, request), clock, CACHE_BYTES);
-  const context = { ...options, cluster, cache, checkpoints: new Checkpoints(store) };
+  const context = {
+    ...options,
+    cluster,
+    cache,
+    reducersOf: reducersIn(selectedParts(options.system, selection)),
+    checkpoints: new Checkpoints(store),
+  };
   const reportOutcome = outcomeReporter(options.system.name, report);
   const further = new FurtherKinds(options.system, options.cluster);
 
@@ -95,6 +102,14 @@ export function createWorker(options: WorkerOptions): Worker {
     await untilAborted(Promise.all([...passes, ...renewed]), deadline);
     return [...unfinished];
   };
+}
+
+function reducersIn(parts: readonly Part[]): Context["reducersOf"] {
+  const byKind = groupBy(declarationsOf(parts).flatMap(descendantsOf), ({ kind }) => groupKindOf(kind));
+  const reducers = new Map(
+    [...byKind].map(([kind, children]) => [kind, [...new Set(children.flatMap(({ reduce }) => reduce ?? []))]]),
+  );
+  return (kind) => reducers.get(groupKindOf(kind)) ?? [];
 }
 
 function withMergedLists({ cluster, clock }: WorkerOptions): Context["cluster"] {

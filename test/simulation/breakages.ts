@@ -115,8 +115,8 @@ export const BREAKAGES: Record<string, Breakage> = {
   "journal an unchanged verdict": edit("engine/journal/next.ts", "unchanged && milestones.length === 0", "false"),
   "write no last entry for what went unseen": edit(
     "engine/journal/keeper.ts",
-    "this.#isTarget(object) !== false",
-    "true",
+    "this.#isTarget(object) === false",
+    "false",
   ),
   "take a failed event for a sent one": edit(
     "engine/journal/courier.ts",

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { groupBy } from "../../lib/core/values.ts";
 import { watchesOf } from "../../lib/core/watches.ts";
 import { createSystems } from "../../lib/systems/index.ts";
 
@@ -41,6 +42,31 @@ test("every folder has its layer", () => {
 
 test("imports run one way", () => {
   expect(inLib.filter(({ file, to }) => folderOf(file) !== folderOf(to) && rowOf(to) >= rowOf(file))).toEqual([]);
+});
+
+test("no import runs in a circle, not even that of a type", () => {
+  const targets = groupBy(inLib, ({ file }) => file);
+  const done = new Set<string>();
+  const cycles: string[] = [];
+  function visit(file: string, path: string[]) {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file].join(" → "));
+    if (path.includes(file) || done.has(file)) return;
+    for (const { to } of targets.get(file) ?? []) visit(to, [...path, file]);
+    done.add(file);
+  }
+  for (const file of files) visit(file, []);
+
+  expect(cycles).toEqual([]);
+});
+
+test("each host creates the systems in one place", () => {
+  const callers = files.filter((file) => /(?<!function )createSystems\(/.test(readFileSync(join("lib", file), "utf8")));
+  expect(callers.sort()).toEqual([
+    "cli/wiring/services.ts",
+    "index.ts",
+    "sandbox/demo/index.ts",
+    "views/wait/index.ts",
+  ]);
 });
 
 test("no system knows another", () => {

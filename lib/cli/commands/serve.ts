@@ -1,17 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { examples } from "../flags/options.ts";
-import type { InspectFlags } from "../wiring/inspect.ts";
+import type { ServeFlags } from "../flags/serve.ts";
 import { withPageFlags } from "./report.ts";
-
-export interface ServeFlags extends InspectFlags {
-  /** An empty host stands for every address. */
-  readonly listen: { readonly host: string; readonly port: number };
-  readonly signIn?: boolean;
-  readonly link?: string;
-  readonly allowHost?: string[];
-  readonly tlsCert?: string;
-  readonly tlsKey?: string;
-}
 
 const DEFAULT_ADDRESS = { host: "127.0.0.1", port: 7655 };
 

@@ -1,10 +1,9 @@
-// From the arguments of `history` to what is asked, and of which store.
-import type { VersionArchive } from "../../core/archive.ts";
 import { UserError } from "../../core/errors.ts";
 import { kindsSpelled, splitKindName } from "../../core/names.ts";
 import { chooseKind } from "../../core/naming.ts";
 import type { Kind } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
+import { versionArchives } from "../../systems/commands.ts";
 import { NotRecorded } from "../../views/history/answers.ts";
 import type { Scope } from "../../views/history/changes.ts";
 import { journaledKinds } from "../../views/history/kinds.ts";
@@ -27,17 +26,13 @@ export interface HistoryFlags extends ClusterFlags, StoreFlags, ServiceFlags {
   readonly flapping?: boolean;
 }
 
-export function archivesOf(systems: readonly System[]): VersionArchive[] {
-  return systems.flatMap(({ archive }) => archive ?? []);
-}
-
 /** The journal tells what most names mean. Only a CRD's own short name takes the cluster. */
 async function kindNamed(spelling: string, systems: readonly System[], flags: HistoryFlags): Promise<Kind> {
   const declared = declaredBy(systems);
   const [only, rival] = kindsSpelled(spelling, [...declared.written, ...declared.judged]);
   if (only && !rival && declared.written.includes(only)) return only;
   const { store, close } = await openStoreOrEmpty(flags);
-  const recorded = [...archivesOf(systems).map(({ kind }) => kind), ...(await journaledKinds(store).finally(close))];
+  const recorded = [...versionArchives().map(({ kind }) => kind), ...(await journaledKinds(store).finally(close))];
   if (only || kindsSpelled(spelling, recorded).length > 0) return chooseKind(spelling, recorded, declared);
   const served = await connect(flags)
     .then(({ cluster }) => cluster.kinds?.())

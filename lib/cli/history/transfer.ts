@@ -1,6 +1,5 @@
 // `history export` and `history import`. Both stream, so their memory does not follow the size of the record.
 import type * as z from "zod";
-import type { VersionArchive } from "../../core/archive.ts";
 import { UserError } from "../../core/errors.ts";
 import { compiled } from "../../core/schema.ts";
 import { incidentSchema } from "../../engine/incidents/incident.ts";
@@ -13,6 +12,8 @@ import { shaped } from "../../offline/files/document.ts";
 import { partsOf, withRereadable } from "../../offline/files/long-document.ts";
 import type { Source } from "../../offline/files/sources.ts";
 import { keepHeapSmall } from "../../process/v8-settings.ts";
+import type { VersionArchive } from "../../systems/commands.ts";
+import { versionArchives } from "../../systems/commands.ts";
 import { subjectOf } from "../../views/history/changes.ts";
 import {
   exportKey,
@@ -30,7 +31,7 @@ import { jsonText, printLines } from "../print/output.ts";
 import { loadSystems } from "../wiring/services.ts";
 import { openStore } from "../wiring/store.ts";
 import type { ShowFlags } from "./actions.ts";
-import { archivesOf, type HistoryFlags, scopeOf, using, warnOfOtherHubs } from "./request.ts";
+import { type HistoryFlags, scopeOf, using, warnOfOtherHubs } from "./request.ts";
 import { printJsonList } from "./table.ts";
 
 /** A backup that is silently partial is worse than none. */
@@ -50,7 +51,7 @@ export async function exportAll(object: string | undefined, flags: HistoryFlags)
     throw new UserError("Name one object as KIND/NAME with its namespace, or none to export everything.");
   }
   await using(await openStore(flags, "read"), async (opened) => {
-    const lists = [...(await listsOf(opened.store, archivesOf(systems), scope))];
+    const lists = [...(await listsOf(opened.store, versionArchives(), scope))];
     let items = 0;
     for (const [index, [key, list]] of lists.entries()) {
       const header = index === 0 ? jsonText(HEADER).replace(/\n\}$/, ",\n") : "";
@@ -114,7 +115,7 @@ async function* warningOfExpiry(store: Store, entries: AsyncIterable<JournalEntr
 export async function importAll(file: string, flags: HistoryFlags): Promise<void> {
   refuseNarrowing(flags, "import");
   keepHeapSmall();
-  const archives = archivesOf(await loadSystems({}));
+  const archives = versionArchives();
   const tell = (what: string, { added, known }: Imported): Promise<void> =>
     printLines([`${what} imported: ${added}. Already recorded: ${known}.`]);
   await withRereadable(file, async (source) => {

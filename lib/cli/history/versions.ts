@@ -1,9 +1,10 @@
 // `history` for a kind whose versions are archived.
-import type { VersionArchive, VersionHistory } from "../../core/archive.ts";
+
 import { UserError } from "../../core/errors.ts";
 import type { Name } from "../../core/objects.ts";
 import type { ObjectReader } from "../../core/reader.ts";
 import { createReader } from "../../engine/read/reader.ts";
+import type { VersionArchive, VersionHistory } from "../../systems/commands.ts";
 import { type Scope, subjectOf } from "../../views/history/changes.ts";
 import {
   allUpgrades,

@@ -18,7 +18,7 @@ import { linkDoor, randomKey, type ServedHub, signInDoor } from "../../views/ser
 import { Feed } from "../../views/serve/feed.ts";
 import { Pages } from "../../views/serve/pages.ts";
 import { hostnameOf, listenerOf } from "../../views/serve/requests.ts";
-import type { ServeFlags } from "../commands/serve.ts";
+import type { ServeFlags } from "../flags/serve.ts";
 import { say } from "../print/log.ts";
 import { printLines } from "../print/output.ts";
 import { connect } from "./connect.ts";

@@ -1,10 +1,10 @@
 // What the steps of a pass are given.
-import type { Target } from "../../core/objects.ts";
+import type { Kind, Target } from "../../core/objects.ts";
 import type { Change } from "../../core/reader.ts";
 import type { Declaration, System } from "../../core/system.ts";
 import type { Message } from "../message.ts";
 import type { Clock, Cluster, Incoming, Store } from "../ports.ts";
-import type { ReadCache } from "../read/cache.ts";
+import type { ReadCache, Reducer } from "../read/cache.ts";
 import type { Selection } from "../selection.ts";
 import type { Checkpoints } from "../state/checkpoints.ts";
 
@@ -20,6 +20,8 @@ export interface Context {
   readonly selection: Selection;
   readonly cluster: Cluster;
   readonly cache: ReadCache;
+  /** The `reduce` functions that the running parts declare for a kind of child. */
+  reducersOf(kind: Kind): readonly Reducer[];
   readonly store: Store;
   readonly checkpoints: Checkpoints;
   readonly clock: Clock;

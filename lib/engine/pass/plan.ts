@@ -1,7 +1,7 @@
 // Step 2 of a pass: read the target, gather and decide. It changes nothing.
 import { groupKindOf, type KubeObject, type Name } from "../../core/objects.ts";
 import type { Plan } from "../../core/plan.ts";
-import type { Reader } from "../../core/reader.ts";
+import type { ObjectReader, Reader } from "../../core/reader.ts";
 import { parseObject } from "../../core/schema.ts";
 import type { Reconciler } from "../../core/system.ts";
 import type { Clock, Cluster, Store } from "../ports.ts";
@@ -32,7 +32,14 @@ export async function plan(context: Context, work: Work, loaded: Loaded, startTi
     (error: unknown) => ({ object: undefined, error }),
   );
   const reads = new PassReads(cache, cluster, startTick, changed, listed);
-  const reader = { ...createReader(reads, cluster), checkpoint, changed, archived: archiveIn(store) };
+  const reader: Reader = {
+    // A rebuild stands for no change, so no other parent is about to ask for what it reads.
+    ...(changed.length > 0 ? sharingReader(context, reads) : createReader(reads, cluster)),
+    checkpoint,
+    changed,
+    archived: archiveIn(store),
+    cached: (change, reduce) => cache.reduced(change, reduce),
+  };
   const planned = { ...found, reads, reader, plan: {} };
   if (!found.object || !reconciler) return planned;
   return decide(reconciler, found.object, reader, clock).then(
@@ -41,14 +48,28 @@ export async function plan(context: Context, work: Work, loaded: Loaded, startTi
   );
 }
 
+/** A reader that leaves the children which it gets or scans in the cache, for their other parents. */
+function sharingReader({ cluster, cache, reducersOf }: Context, reads: PassReads): ObjectReader {
+  const get: Cluster["get"] = async (kind, name, options) => {
+    const object = await reads.get(kind, name, options);
+    if (object && !options?.metadataOnly) cache.keepReduced(kind, object, reducersOf(kind));
+    return object;
+  };
+  const scan: Cluster["list"] = (kind, options, visit) =>
+    cluster.list(kind, options, (object) => {
+      if (!options.metadataOnly) cache.keepReduced(kind, object, reducersOf(kind));
+      visit(object);
+    });
+  return createReader({ get, list: (...args) => reads.list(...args) }, { list: scan });
+}
+
 /** A ledger will ask for its one changed child, so that is requested along with the target and not after it. */
 function prefetch({ cache }: Context, { declaration }: Work, { checkpoint, changed }: Loaded, since: number): void {
   for (const { kind, reduce } of (checkpoint && declaration.children) ?? []) {
-    const [child, other] = reduce ? changed.filter((change) => groupKindOf(change) === groupKindOf(kind)) : [];
-    if (!child || other) continue;
-    const { namespace, name, resourceVersion } = child;
+    const [child, other] = changed.filter((change) => groupKindOf(change) === groupKindOf(kind));
+    if (!reduce || !child || other || cache.reduced(child, reduce)) continue;
     // The ledger is given the same failure.
-    cache.read({ kind, namespace, name }, { since, version: resourceVersion }).catch(() => undefined);
+    cache.read({ kind, namespace: child.namespace, name: child.name }, { since }).catch(() => undefined);
   }
 }
 

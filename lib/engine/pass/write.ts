@@ -31,6 +31,7 @@ export async function write(
 
   const { system, cluster, cache, store, selection, clock } = context;
   const state = { ...before, wrote: before.wrote && { ...before.wrote } };
+  const { kind } = work.declaration;
   const actions: Action[] = [];
   const onAction = (action: Action): void => void actions.push(action);
   try {
@@ -47,7 +48,7 @@ export async function write(
     });
     const object = result.responses.get(keyOf(work.target));
     // The event of this write wakes the target's parents, which then need not read it.
-    if (object) cache.keep(work.declaration.kind, object);
+    if (object) cache.keepReduced(kind, object, context.reducersOf(kind));
     return { state, actions, result, object };
   } catch (error) {
     return { state, actions, error };

@@ -1,12 +1,17 @@
 // The one cache of what has been read from the API server. It has one rule: an answer serves a reader if it was
 // requested late enough, or is known to be as new as the resourceVersion that the reader names.
 import { LRUCache } from "lru-cache";
-import { groupKindOf, isNewer, type Kind, type KubeObject } from "../../core/objects.ts";
+import { groupKindOf, isNewer, type Kind, type KubeObject, targetKey, targetTo } from "../../core/objects.ts";
+import type { Change, Reduced } from "../../core/reader.ts";
 import type { Clock, Cluster, ListOptions } from "../ports.ts";
 import { ObjectTable } from "./object-table.ts";
 
 /** A restored etcd gives resourceVersions out again, so they vouch for an answer only this long. */
 const VERSION_TRUSTED_MS = 30_000;
+/** An estimate, since measuring each would cost as much as the cache saves. */
+const REDUCED_BYTES = 600;
+
+export type Reducer<T = unknown> = (child: KubeObject) => T;
 
 /** A list, or with a name a single object. */
 export interface Request
@@ -36,7 +41,16 @@ export interface Arrival {
   readonly tick: number;
 }
 
-interface CacheEntry {
+/** One object as its parents need it, which is a fraction of its size. */
+interface ReducedEntry {
+  readonly keptAtMs: number;
+  readonly version: string | undefined;
+  readonly labels: Reduced<unknown>["labels"];
+  readonly reducers: readonly Reducer[];
+  readonly values: readonly unknown[];
+}
+
+interface RequestEntry {
   readonly sentTick: number;
   readonly sentAtMs: number;
   readonly arrival: Promise<Arrival>;
@@ -74,7 +88,7 @@ export async function fetchAnswer(
 }
 
 export class ReadCache {
-  readonly #entries: LRUCache<string, CacheEntry>;
+  readonly #entries: LRUCache<string, RequestEntry | ReducedEntry>;
   #tick = 0;
 
   /** `maxBytes` is of JSON. Without it nothing is evicted, which suits a command that needs all it has read. */
@@ -94,29 +108,43 @@ export class ReadCache {
   /** Joins a request that is in flight if it may serve. Its failure is then shared too. */
   async read(request: Request, { since, version }: Freshness): Promise<Arrival> {
     const key = requestKey(request);
-    let tooOld: CacheEntry | undefined;
+    let tooOld: RequestEntry | undefined;
     // All who have waited for an answer that turns out too old share the next one.
-    for (let entry = this.#entries.get(key); entry && entry !== tooOld; entry = this.#entries.get(key)) {
+    for (let entry = this.#request(key); entry && entry !== tooOld; entry = this.#request(key)) {
       if (entry.sentTick > since) return entry.arrival;
-      if (!version || Math.abs(this.clock.now() - entry.sentAtMs) > VERSION_TRUSTED_MS) break;
+      if (!version || !this.#isRecent(entry.sentAtMs)) break;
       const earlier = await entry.arrival.catch(() => undefined);
       const found = earlier?.answer.resourceVersion ?? "";
       // After a restore an object's cached version may be higher than its present one, so it must match exactly.
       if (earlier && (request.name === undefined ? !isNewer(version, found) : version === found)) return earlier;
       tooOld = entry;
     }
-    return this.#track(key, ++this.#tick, this.fetch(request));
+    return this.#send(key, request);
   }
 
-  /** Keeps the server's answer to a write, for readers that name its version. */
-  keep(kind: Kind, object: KubeObject): void {
-    const { namespace, name, resourceVersion = "" } = object.metadata;
-    void this.#track(requestKey({ kind, namespace, name }), 0, Promise.resolve(answerOf([object], resourceVersion)));
+  /** Keeps an object that has been scanned, read or written, for the parents that the same change will wake. */
+  keepReduced(kind: Kind, object: KubeObject, reducers: readonly Reducer[]): void {
+    if (reducers.length === 0) return;
+    const { resourceVersion: version, labels } = object.metadata;
+    try {
+      const entry = { keptAtMs: this.clock.now(), version, labels, reducers, values: reducers.map((by) => by(object)) };
+      this.#entries.set(targetKey(targetTo(kind, object.metadata)), entry, { size: REDUCED_BYTES });
+    } catch {
+      // A malformed child fails the parents that read it, and not this pass.
+    }
+  }
+
+  /** By the same rule as `read`, but it makes no request. */
+  reduced<T>(change: Change, reducer: Reducer<T>): Reduced<T> | undefined {
+    const entry = this.#entries.get(targetKey(change)) as ReducedEntry | undefined;
+    if (entry?.version !== change.resourceVersion || !this.#isRecent(entry.keptAtMs)) return undefined;
+    const index = entry.reducers.indexOf(reducer);
+    return index < 0 ? undefined : { labels: entry.labels, value: entry.values[index] as T };
   }
 
   /** The answer that is at hand, however old. */
   peek(request: Request): Answer | undefined {
-    return this.#entries.peek(requestKey(request))?.answer;
+    return this.#request(requestKey(request))?.answer;
   }
 
   forget(request: Request): void {
@@ -127,8 +155,17 @@ export class ReadCache {
     this.#entries.clear();
   }
 
-  #track(key: string, sentTick: number, answering: Promise<Answer>): Promise<Arrival> {
-    const arrival = answering.then((answer) => {
+  #request(key: string): RequestEntry | undefined {
+    return this.#entries.get(key) as RequestEntry | undefined;
+  }
+
+  #isRecent(atMs: number): boolean {
+    return Math.abs(this.clock.now() - atMs) <= VERSION_TRUSTED_MS;
+  }
+
+  #send(key: string, request: Request): Promise<Arrival> {
+    const sentTick = ++this.#tick;
+    const arrival = this.fetch(request).then((answer) => {
       entry.answer = answer;
       if (this.#entries.peek(key) === entry) {
         // The size of an entry changes only when it is added anew.
@@ -137,7 +174,7 @@ export class ReadCache {
       }
       return { answer, tick: ++this.#tick };
     });
-    const entry: CacheEntry = { sentTick, sentAtMs: this.clock.now(), arrival };
+    const entry: RequestEntry = { sentTick, sentAtMs: this.clock.now(), arrival };
     this.#entries.set(key, entry, { size: key.length });
     return arrival;
   }

@@ -1,8 +1,8 @@
 import satisfies from "semver/functions/satisfies.js";
 import exactVersion from "semver/functions/valid.js";
 import validRange from "semver/ranges/valid.js";
+import { canonicalJson, digestOf } from "../../core/digest.ts";
 import { isFields, sameValue } from "../../core/values.ts";
-import { digestOf } from "./digest.ts";
 import { withoutZeros } from "./options.ts";
 import type { Observed } from "./schemas.ts";
 
@@ -20,7 +20,11 @@ export function chartOf({ spec: { helm } }: Observed): Chart | null {
   // Unlike a setting, a value that is zero or false is kept.
   const set = withoutZeros(settings);
   const hasValues = isFields(values) ? Object.keys(values).length > 0 : !sameValue(values, undefined);
-  return { version: exactVersion(version) ?? "", settings: digestOf(set), values: hasValues ? digestOf(values) : "" };
+  return {
+    version: exactVersion(version) ?? "",
+    settings: digestOf(canonicalJson(set)),
+    values: hasValues ? digestOf(canonicalJson(values)) : "",
+  };
 }
 
 /** Helm's ranges are npm's, with commas, `!=` and a few other spellings. False where either cannot be read. */

@@ -4,7 +4,7 @@ import { unlessForbidden } from "../../core/errors.ts";
 import { DEFAULT_SILENT_AFTER_MS, type Viewpoint } from "../../core/judge.ts";
 import { pathOf } from "../../core/objects.ts";
 import type { Checkpoint } from "../../core/plan.ts";
-import type { Reader } from "../../core/system.ts";
+import type { Reader } from "../../core/reader.ts";
 import { groupBy } from "../../core/values.ts";
 import { type ClusterEntry, clusterEntry, type Obstacle } from "./entries.ts";
 import { CLUSTER } from "./kinds.ts";

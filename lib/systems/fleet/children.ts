@@ -1,7 +1,7 @@
 // A parent's children: which they are, and how they are read without the values of Secrets.
 import pLimit from "p-limit";
-import { type Fields, type Kind, type KubeObject, type Name, pathOf } from "../../core/objects.ts";
-import { PASS_START, type Reader } from "../../core/reader.ts";
+import type { Fields, Kind, KubeObject, Name } from "../../core/objects.ts";
+import { type Change, PASS_START, type Reader } from "../../core/reader.ts";
 import { matches, type Selector } from "../../core/selector.ts";
 import { indexedList } from "./once.ts";
 import { unparsed } from "./schemas.ts";
@@ -31,8 +31,7 @@ export interface Children<Entry extends Name> {
 /** The entries that concealed ones were made from, for as long as this process holds them. */
 const originals = new WeakMap<Name, Name>();
 
-function concealedEntry<Entry extends Name>({ reduce, copied }: Children<Entry>, child: KubeObject): Entry {
-  const entry = reduce(child);
+function concealedEntry<Entry extends Name>({ copied }: Children<Entry>, entry: Entry): Entry {
   let concealed = entry;
   for (const field of copied) {
     const value = entry[field];
@@ -61,12 +60,12 @@ export async function listChildren<Entry extends Name>(
   if (namespaces && isWide && children.sharesList) {
     const { byKey, version } = await indexedList(reader, kind, undefined, ({ namespace = "" }) => namespace);
     const own = [...namespaces].flatMap((namespace) => byKey.get(namespace) ?? []);
-    return { entries: own.map((child) => concealedEntry(children, child)), versions: [version] };
+    return { entries: own.map((child) => concealedEntry(children, children.reduce(child))), versions: [version] };
   }
   const entries: Entry[] = [];
   const visit = ({ raw }: { raw: KubeObject }): void => {
     if (namespaces && !namespaces.has(raw.metadata.namespace ?? "")) return;
-    entries.push(concealedEntry(children, raw));
+    entries.push(concealedEntry(children, children.reduce(raw)));
   };
   const lists = isWide ? [undefined] : [...namespaces];
   const versions = await readEach(lists, (namespace) =>
@@ -88,22 +87,33 @@ function readingOf<Entry extends Name>(
   child: KubeObject | undefined,
 ): Reading<Entry> {
   const isChild = child && matches(children.selector ?? {}, child.metadata.labels);
-  const entry = isChild ? concealedEntry(children, child) : undefined;
+  const entry = isChild ? concealedEntry(children, children.reduce(child)) : undefined;
   return { name: { namespace, name }, entry, version: child?.metadata.resourceVersion ?? "" };
 }
 
-/** `versions` holds, by path, the resourceVersion at which a child may come from the cache. */
+/** The child as a change has left it, if another pass has read or written that. */
+export function cachedChild<Entry extends Name>(
+  reader: Reader,
+  children: Children<Entry>,
+  change: Change,
+): Reading<Entry> | undefined {
+  const found = reader.cached?.(change, children.reduce);
+  if (!found) return undefined;
+  const entry = matches(children.selector ?? {}, found.labels) ? concealedEntry(children, found.value) : undefined;
+  return { name: { namespace: change.namespace, name: change.name }, entry, version: change.resourceVersion };
+}
+
 export function getChildren<Entry extends Name>(
   reader: Reader,
   children: Children<Entry>,
   names: readonly Name[],
-  versions?: ReadonlyMap<string, string>,
 ): Promise<Reading<Entry>[]> {
   const { kind, namespaces } = children;
   return readEach(names, async ({ namespace, name }) => {
     const isInScope = !namespaces || namespaces.has(namespace ?? "");
-    const notOlderThan = versions?.get(pathOf({ namespace, name })) ?? PASS_START;
-    const child = isInScope ? await reader.get(kind, unparsed, { namespace, name }, { notOlderThan }) : undefined;
+    const child = isInScope
+      ? await reader.get(kind, unparsed, { namespace, name }, { notOlderThan: PASS_START })
+      : undefined;
     return readingOf(children, { namespace, name }, child?.raw);
   });
 }

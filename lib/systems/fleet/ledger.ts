@@ -1,10 +1,19 @@
 // A parent's record of what it needs from each child, kept as its checkpoint, so that one change costs one read.
+
+import { canonicalJson, digestOf } from "../../core/digest.ts";
 import { groupKindOf, isNewer, type Name, newerVersion, pathOf } from "../../core/objects.ts";
 import type { Checkpoint, Remembered } from "../../core/plan.ts";
 import type { Change, Reader } from "../../core/reader.ts";
 import { groupBy, upsert } from "../../core/values.ts";
-import { type Children, getChildren, ITEMS_PER_GET, listChildren, type Reading, revealed } from "./children.ts";
-import { digestOf } from "./digest.ts";
+import {
+  type Children,
+  cachedChild,
+  getChildren,
+  ITEMS_PER_GET,
+  listChildren,
+  type Reading,
+  revealed,
+} from "./children.ts";
 import { ENTRIES_PER_PAGE, pack, packAll, pageOf, unpack } from "./ledger-pages.ts";
 import { oncePerReader } from "./once.ts";
 
@@ -102,7 +111,7 @@ class ReadLedger<Entry extends Name> implements Ledger<Entry> {
 
 function scopeOf({ namespaces = new Set(), selector }: Pick<Children<Name>, "namespaces" | "selector">): string {
   const where = [...namespaces].sort();
-  return JSON.stringify([FORMAT, where.length > 1 ? digestOf(where) : where, selector]);
+  return JSON.stringify([FORMAT, where.length > 1 ? digestOf(canonicalJson(where)) : where, selector]);
 }
 
 /** In GETs. */
@@ -129,30 +138,35 @@ async function readContents<Entry extends Name>(
   const pages = Array.from({ length: head.pages }, (_, index) => checkpoint[`${kind}/${index}`]);
   const size = pages.reduce((sum: number, page) => sum + unpack(page).length, 0);
   const isOutgrown = size > 2 * head.pages * ENTRIES_PER_PAGE;
-  const names = [...new Map([...changes, ...(children.suspects ?? [])].map((name) => [pathOf(name), name])).values()];
+  const cached = fromCache(reader, children, changes, head, pages);
+  const unread = [...changes, ...(children.suspects ?? [])].filter((name) => !cached.has(pathOf(name)));
+  const names = [...new Map(unread.map((name) => [pathOf(name), name])).values()];
   if (isOutgrown || names.length > listCost(children, size)) return listAll(reader, children, seen);
-  const read = await getChildren(reader, children, names, cachedVersions(changes, head, pages));
-  return updated(read, { ...head, seen }, pages);
+  const read = await getChildren(reader, children, names);
+  return updated([...cached.values(), ...read], { ...head, seen }, pages);
 }
 
 /**
- * By path, the version at which a changed child may come from the cache. Such a copy may be outdated, so it must not
+ * By path, the changed children that need no request. A cached copy may be outdated, so it must not
  * undo anything: it has to be newer than all that the ledger has seen, and of a child that the ledger has not found gone.
  */
-function cachedVersions(
+function fromCache<Entry extends Name>(
+  reader: Reader,
+  children: Children<Entry>,
   changes: readonly Change[],
   head: Head & Versions,
   pages: readonly unknown[],
-): Map<string, string> {
-  const versions = new Map<string, string>();
+): Map<string, Reading<Entry>> {
+  const cached = new Map<string, Reading<Entry>>();
   const held = new Map<number, Set<string>>();
   for (const [path, own] of groupBy(changes, pathOf)) {
     const latest = own.reduce((a, b) => (isNewer(a.resourceVersion, b.resourceVersion) ? a : b));
+    const reading = isNewer(latest.resourceVersion, head.seen) && cachedChild(reader, children, latest);
+    if (!reading) continue;
     const page = pageOf(latest, head.pages);
-    const isHeld = upsert(held, page, () => new Set(unpack(pages[page]).map(pathOf))).has(path);
-    if (isNewer(latest.resourceVersion, head.seen) && isHeld) versions.set(path, latest.resourceVersion);
+    if (upsert(held, page, () => new Set(unpack(pages[page]).map(pathOf))).has(path)) cached.set(path, reading);
   }
-  return versions;
+  return cached;
 }
 
 async function listAll<Entry extends Name>(

@@ -1,4 +1,6 @@
 // The children of each Fleet kind, and how they belong to it.
+
+import { canonicalJson, digestOf } from "../../core/digest.ts";
 import {
   byLabel,
   byNamespace,
@@ -17,7 +19,6 @@ import type { Cause } from "../../core/verdict.ts";
 import { MISSED_CHECK_IN_MS } from "./check-ins.ts";
 import { failedConditions } from "./conditions.ts";
 import { ownerOf } from "./deployment.ts";
-import { digestOf } from "./digest.ts";
 import {
   type BundleEntry,
   bundleEntry,
@@ -121,7 +122,7 @@ const DESTINATION: Child = {
   digest(cluster): Agent {
     const { spec, status } = cluster;
     const failure = failureOf(cluster);
-    const obstacle = failure ? digestOf(failure) : fieldAt(spec, "paused") ? "paused" : "";
+    const obstacle = failure ? digestOf(canonicalJson(failure)) : fieldAt(spec, "paused") ? "paused" : "";
     return { lastSeen: String(fieldAt(status, "agent", "lastSeen") ?? ""), obstacle };
   },
   // A check-in on time changes no Bundle's verdict.

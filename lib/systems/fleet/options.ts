@@ -1,8 +1,8 @@
 // The deployment options of a Bundle and those that are staged on a BundleDeployment, in a form that can be compared.
 import { LRUCache } from "lru-cache";
+import { canonicalJson, digestOf } from "../../core/digest.ts";
 import type { Fields } from "../../core/objects.ts";
 import { isFields, omitEmpty, sameValue } from "../../core/values.ts";
-import { digestOf } from "./digest.ts";
 import { fieldAt } from "./schemas.ts";
 
 export interface Options {
@@ -45,7 +45,7 @@ export function optionsOf(options: unknown, valuesHash: unknown): Options {
   let digest = digests.get(json);
   if (digest === undefined) {
     const set = withoutZeros(compared);
-    digest = sameValue(set, undefined) ? "" : digestOf(set);
+    digest = sameValue(set, undefined) ? "" : digestOf(canonicalJson(set));
     digests.set(json, digest);
   }
   const hasInline = isFields(values) && Object.keys(values).length > 0;

@@ -1,10 +1,11 @@
 // Reads what `targeting.ts` needs, for the Bundles that have rollout partitions of their own, and remembers the answer.
+
+import { canonicalJson, digestOf } from "../../core/digest.ts";
 import { unlessForbidden } from "../../core/errors.ts";
 import { type Kind, pathOf, resourceOf } from "../../core/objects.ts";
 import type { Checkpoint } from "../../core/plan.ts";
 import type { Reader } from "../../core/reader.ts";
 import { matches } from "../../core/selector.ts";
-import { digestOf } from "./digest.ts";
 import { CLUSTER, CLUSTER_GROUP, MAPPING, NAMESPACE } from "./kinds.ts";
 import { oncePerReader } from "./once.ts";
 import { anyObject, clusterGroup } from "./schemas.ts";
@@ -90,7 +91,7 @@ export async function readTargets(
   const page: Record<string, Targeted> = {};
   for (const { targeting } of bundles) {
     if (!targeting) continue;
-    const key = digestOf(targeting);
+    const key = digestOf(canonicalJson(targeting));
     const found =
       before[key] ??
       (await oncePerReader(reader, `targets ${key}`, () => unlessForbidden(findTargets(reader, targeting))));

@@ -2,7 +2,6 @@
 // that name. A directory lists those names, since a store cannot enumerate its collections.
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import type { Collection, HistorySource, VersionHistory } from "../../core/archive.ts";
 import { UserError } from "../../core/errors.ts";
 import { type Name, pathOf } from "../../core/objects.ts";
 import type { Archive } from "../../core/plan.ts";
@@ -10,6 +9,7 @@ import { firstIssue } from "../../core/schema.ts";
 import { compareText, groupBy, sameValue, timestamp } from "../../core/values.ts";
 import { type ControlPlane, clusterOf, type HistoryEntry, type HostedCluster, historyEntry } from "./kinds.ts";
 import { inLinkOrder } from "./order.ts";
+import type { Collection, HistorySource, VersionHistory } from "./versions.ts";
 
 export const DIRECTORY = "hosted-clusters";
 

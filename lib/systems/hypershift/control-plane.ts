@@ -1,4 +1,3 @@
-import type { Collection } from "../../core/archive.ts";
 import { InvalidObject, messageOf } from "../../core/errors.ts";
 import { readChildren } from "../../core/links.ts";
 import type { KubeObject } from "../../core/objects.ts";
@@ -22,6 +21,7 @@ import { COMPONENTS } from "./links.ts";
 import { prune } from "./prune.ts";
 import { currentRelease, desiredRelease, type Lookup, lookUpFor, type ReleaseSources, unresolved } from "./release.ts";
 import { completed, holdouts, started } from "./transitions.ts";
+import type { Collection } from "./versions.ts";
 
 export const PART = "control-plane-version";
 

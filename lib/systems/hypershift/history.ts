@@ -1,5 +1,5 @@
 // What `history` shows of a HostedCluster: its archive, what it holds now, and its NodePools.
-import type { VersionArchive } from "../../core/archive.ts";
+
 import { type Name, pathOf } from "../../core/objects.ts";
 import type { ObjectReader } from "../../core/reader.ts";
 import { sortBy } from "../../core/values.ts";
@@ -21,6 +21,7 @@ import {
 } from "./kinds.ts";
 import { currentRelease, lookUp, type ReleaseSources, recorded, unresolved } from "./release.ts";
 import { mayBeRunning, type Skew, skewOf } from "./skew.ts";
+import type { VersionArchive } from "./versions.ts";
 
 const OPTIONAL = { optional: true } as const;
 

@@ -2,7 +2,6 @@ import { declareKind, type System } from "../../core/system.ts";
 import { controlPlaneReconciler, PART } from "./control-plane.ts";
 import { copyReconciler } from "./copy.ts";
 import { ETCD_READ } from "./etcd.ts";
-import { versionArchive } from "./history.ts";
 import { hostedJudges } from "./judges.ts";
 import { CONTROL_PLANE, clusterOf, HOSTED_CLUSTER, SECRET } from "./kinds.ts";
 import { COMPONENTS, PLANE } from "./links.ts";
@@ -28,7 +27,6 @@ export function controlPlaneVersion(sources: ReleaseSources): System {
   return {
     name: "control-plane-version",
     kinds: [cluster, plane],
-    archive: versionArchive(sources),
     parts: [
       {
         name: PART,

@@ -1,8 +1,9 @@
 // A binding keeps its last report for ever, so that report counts only while the member's agent is still there.
 import * as z from "zod";
 import { clockDoubt, DEFAULT_SILENT_AFTER_MS, type Viewpoint } from "../../core/judge.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { conditions, listOf, metadata, struct, text } from "../../core/schema.ts";
-import type { ObjectReader, Read } from "../../core/system.ts";
+import type { Read } from "../../core/system.ts";
 import type { Standing } from "../../core/verdict.ts";
 import { MEMBER_CLUSTER } from "./kinds.ts";
 

@@ -3,8 +3,8 @@
 import * as z from "zod";
 import type { Viewpoint } from "../../core/judge.ts";
 import { conditionCause } from "../../core/objections.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { conditions, findCondition, parseObject, struct } from "../../core/schema.ts";
-import type { ObjectReader } from "../../core/system.ts";
 import type { Cause } from "../../core/verdict.ts";
 import { readLostNodes, readWarnings, type Suspect } from "./clues.ts";
 import type { SeenRollout } from "./gather.ts";

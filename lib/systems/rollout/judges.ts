@@ -1,8 +1,8 @@
 import { type JudgeRules, judge } from "../../core/judge.ts";
 import { conditionCause, withObjections } from "../../core/objections.ts";
 import type { Name } from "../../core/objects.ts";
+import type { ObjectReader } from "../../core/reader.ts";
 import { type Condition, type Metadata, metadataOnly } from "../../core/schema.ts";
-import type { ObjectReader } from "../../core/system.ts";
 import { type Cause, DELETING, plainVerdict } from "../../core/verdict.ts";
 import { diagnose } from "./diagnosis.ts";
 import { gatherRollout, kueueOwnerOf } from "./gather.ts";

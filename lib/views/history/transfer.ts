@@ -1,6 +1,5 @@
 // `history export` and `history import`: every system's archive, and the journal, in one document.
 import * as z from "zod";
-import type { VersionArchive, VersionHistory } from "../../core/archive.ts";
 import { sameKind } from "../../core/objects.ts";
 import { readIncidents } from "../../engine/incidents/read.ts";
 import { subjectKey } from "../../engine/journal/entry.ts";
@@ -8,6 +7,7 @@ import { readEntries } from "../../engine/journal/read.ts";
 import { exportJournal, exportObject, hasEntries } from "../../engine/journal/transfer.ts";
 import type { Store } from "../../engine/ports.ts";
 import { addToArchive, readArchive } from "../../engine/state/archive.ts";
+import type { VersionArchive, VersionHistory } from "../../systems/commands.ts";
 import { notJournaled, type Scope, subjectOf } from "./changes.ts";
 import { archivedNames, historiesOf, notArchived, type StoredArchive } from "./versions.ts";
 

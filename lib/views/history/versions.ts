@@ -1,10 +1,11 @@
 // Questions to a system's archive of versions.
-import type { ArchivedVersion, VersionArchive, VersionHistory } from "../../core/archive.ts";
+
 import { unknownWord } from "../../core/names.ts";
 import { describe, type Name, pathOf, refTo } from "../../core/objects.ts";
 import { sortBy } from "../../core/values.ts";
 import type { Store } from "../../engine/ports.ts";
 import { readArchive } from "../../engine/state/archive.ts";
+import type { ArchivedVersion, VersionArchive, VersionHistory } from "../../systems/commands.ts";
 import { type NotRecorded, notRecorded, secondsBetween } from "./answers.ts";
 
 /** A system's archive, and the store that holds it. */

@@ -1,8 +1,10 @@
 // What the page tells of an object besides its verdict: how its stored status differs, and its past.
+
 import { groupOf, refOf, sameKind } from "../../core/objects.ts";
 import type { Version } from "../../core/verdict.ts";
 import { subjectKey } from "../../engine/journal/entry.ts";
 import type { Store } from "../../engine/ports.ts";
+import { versionArchives } from "../../systems/commands.ts";
 import { differencesOf } from "../diff/differences.ts";
 import { historiesOf } from "../history/versions.ts";
 import type { Assessment } from "../status/assessment.ts";
@@ -53,16 +55,17 @@ async function firstDifferences({ subjects, assessments }: Survey): Promise<Map<
 
 /** By `subjectKey`. The archive reaches further back than the objects, whose history is pruned. */
 async function archivedVersions({ subjects }: Survey, store: Store): Promise<Map<string, readonly Version[]>> {
+  const archives = versionArchives();
   const found = new Map<string, readonly Version[]>();
   for (const subject of subjects) {
     const {
-      system: { archive },
       kind,
       stored: { metadata },
       storedReader,
       problem,
     } = subject;
-    if (problem || !archive || !sameKind(archive.kind, kind)) continue;
+    const archive = archives.find((one) => sameKind(one.kind, kind));
+    if (problem || !archive) continue;
     const live = await archive.readLive(storedReader, metadata);
     const histories = live ? await historiesOf({ archive, store }, metadata, live) : [];
     found.set(keyOfSubject(subject), histories.find(({ id }) => id === live?.id)?.history ?? []);

@@ -2,7 +2,8 @@
 
 import type { Judge, Viewpoint } from "../../core/judge.ts";
 import type { Kind, KubeObject } from "../../core/objects.ts";
-import type { Reader, System } from "../../core/system.ts";
+import type { Reader } from "../../core/reader.ts";
+import type { System } from "../../core/system.ts";
 import type { Cluster, Store } from "../../engine/ports.ts";
 import { createReader } from "../../engine/read/reader.ts";
 import { readArchive } from "../../engine/state/archive.ts";

@@ -3,7 +3,7 @@ import type { Health } from "../../../core/health.ts";
 import { isInView, type Viewpoint } from "../../../core/judge.ts";
 import { type KubeObject, pathOf, resourceOf } from "../../../core/objects.ts";
 import type { Remembered } from "../../../core/plan.ts";
-import type { Reader } from "../../../core/system.ts";
+import type { Reader } from "../../../core/reader.ts";
 import { groupBy, sortBy, upsert } from "../../../core/values.ts";
 import { type Cause, type Counts, type Delivery, type Standing, tally } from "../../../core/verdict.ts";
 import { counted, shortRevision } from "../../../core/words.ts";

@@ -1,8 +1,8 @@
 // Gathers what a run is judged by, with the very reads of its controller's pass.
 import { type JudgeRules, judge, type Viewpoint } from "../../../core/judge.ts";
 import type { Kind } from "../../../core/objects.ts";
+import type { ObjectReader } from "../../../core/reader.ts";
 import { findCondition, parseObject } from "../../../core/schema.ts";
-import type { ObjectReader } from "../../../core/system.ts";
 import { MEMBER_CLUSTER, type Scope } from "../kinds.ts";
 import { readMembers } from "../members.ts";
 import { mayNotRead, notingRefusals } from "../refusals.ts";
@@ -18,7 +18,7 @@ import { type Run, runSchema } from "./schema.ts";
 import { runVerdict } from "./verdict.ts";
 
 /** A wait for a snapshot, which its snapshots alone can tell of a run that is not initialized. */
-export function snapshotWait(run: Run, snapshots: readonly Named[]): Halt | undefined {
+function snapshotWait(run: Run, snapshots: readonly Named[]): Halt | undefined {
   const choice = isInitialized(run) ? undefined : chooseSnapshot(run, snapshots);
   return choice instanceof Halt && choice.verdict === "wait" ? choice : undefined;
 }

@@ -92,6 +92,21 @@ test("a changed deployment is read once for all its parents", async () => {
   expect([await ready(bundle), await ready(clusters[0])]).toEqual([9, 0]);
 });
 
+test("in a storm, what the Clusters have read spares their Bundle every read of a deployment", async () => {
+  const { deliver, change, ready } = await warmWorker();
+  const changed = [];
+  for (const [index, cluster] of clusters.entries()) {
+    const news = await change(fleet.deployment("b0", `c${index}`), readiness(false));
+    await deliver([cluster], news);
+    changed.push(...news.changed);
+  }
+
+  const requests = await deliver([bundle], { changed });
+
+  expect(requests.filter((request) => request.endsWith("BundleDeployment"))).toEqual([]);
+  expect(await ready(bundle)).toBe(0);
+});
+
 test("a deployment's copy serves for half a minute only, since a restored etcd gives its version out again", async () => {
   const { deliver, change, pass } = await warmWorker();
   const news = await change(child, readiness(false));

@@ -1,9 +1,9 @@
-// What `history` must know of a system that archives the versions of a kind.
+// What `history` must know of the archive of versions.
 import type * as z from "zod";
-import type { Kind, Name } from "./objects.ts";
-import type { Archive } from "./plan.ts";
-import type { ObjectReader } from "./reader.ts";
-import type { Version } from "./verdict.ts";
+import type { Kind, Name } from "../../core/objects.ts";
+import type { Archive } from "../../core/plan.ts";
+import type { ObjectReader } from "../../core/reader.ts";
+import type { Version } from "../../core/verdict.ts";
 
 /** The stored records of one name, by id. */
 export type Collection = ReadonlyMap<string, unknown>;
