@@ -69,6 +69,8 @@ export const factsSchema = z.object({
       runningMs: z.number().optional(),
       /** The last one before it that ran so widely, and left no fault of its own. */
       lastGood: z.string().optional(),
+      /** The one before it, if that never ran so widely. */
+      unproven: z.string().optional(),
     })
     .optional(),
 });
@@ -185,6 +187,7 @@ function releaseAfter(before: Facts | undefined, verdict: Verdict, nowMs: number
     revision,
     runningMs,
     lastGood: former?.runningMs === undefined || leftFault ? former?.lastGood : former.revision,
+    unproven: former?.runningMs === undefined ? former?.revision : undefined,
   };
 }
 

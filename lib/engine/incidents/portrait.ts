@@ -3,7 +3,7 @@ import { sortBy } from "../../core/values.ts";
 import { cutText } from "../../core/words.ts";
 import { MAX_TEXT_LENGTH, type Subject, subjectKey } from "../journal/entry.ts";
 import type { Incident, Severity } from "./incident.ts";
-import { BLINDNESS, isCluster, isUrgent, type Outbreak, type Survey } from "./outbreaks.ts";
+import { BLINDNESS, isCluster, isUrgent, type Outbreak, type Share, type Survey } from "./outbreaks.ts";
 import { commandFor, headlineOf, oneLine } from "./wording.ts";
 
 /** An incident with its lists must fit in one item of the store, and in one message to SNS. */
@@ -61,9 +61,15 @@ function sharedLabels({ clusters, shares }: Outbreak, survey: Survey): Labels {
   return Object.fromEntries(sortBy(telling, ([key]) => key).slice(0, MAX_LABELS));
 }
 
+/** A commit that was good for one bundle is no way back if it never ran for the rest of the repo. */
+function lastGoodOf({ fault: { lastGood }, parents: [parent] }: Share): string | undefined {
+  const release = parent?.facts.release;
+  return lastGood && release?.unproven === lastGood ? release.lastGood : lastGood;
+}
+
 function revisionsOf({ shares }: Outbreak): Pick<Portrait, "revisions" | "lastGoodRevision"> {
   const revisions = shares.flatMap(({ fault }) => fault.revision ?? []);
-  const lastGood = new Set(shares.flatMap(({ fault }) => fault.lastGood ?? []));
+  const lastGood = new Set(shares.flatMap((share) => lastGoodOf(share) ?? []));
   return {
     revisions: [...new Set(revisions)].sort().slice(0, MAX_REVISIONS),
     // Of several sources, no one revision is the way back.

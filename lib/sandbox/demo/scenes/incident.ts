@@ -39,7 +39,9 @@ export function incidentScene(): Scene & { readonly settings: IncidentSettings }
       sinks: [{ id: "demo", name: "the demo", send: async (notices) => void sent.push(...notices) }],
     },
     async play(stage) {
-      stage.narrate("A new policy in Europe refuses web. That fails a bundle, a repo, two clusters and their group.");
+      stage.narrate(
+        "A policy in Europe refuses the latest web. That fails a bundle, a repo, two clusters and their group.",
+      );
       for (const cluster of EUROPE) await report(stage, "web", cluster, { error: REFUSAL });
       stage.narrate(
         "After two seconds here, and two minutes by default, --alert slack=URL would send this and no more:",

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { timestamp } from "../../../../lib/core/values.ts";
 import { ClusterError } from "../../../../lib/engine/ports.ts";
+import { createSystems } from "../../../../lib/systems/index.ts";
 import { checkIncidents } from "../../../../lib/views/doctor/incidents.ts";
 import { BAD, createHub, DENIED, GOOD, MINUTE } from "./rig.ts";
 
@@ -122,6 +123,18 @@ test("a commit that looks well for a moment is blamed, is never the last good on
   expect(await breakWith(fine, "the disk is full", 31 * MINUTE)).toMatchObject({ clusterCount: 4, revisions: [] });
 });
 
+test("a commit that broke another bundle of the repo is not the last good one", async () => {
+  const hub = await started(6, ["apps-web", "apps-api"]);
+  hub.commit(BAD);
+  hub.report(hub.prod, "no such chart", "apps-api");
+  await hub.pass(5_000);
+  hub.commit("d".repeat(40));
+  hub.report(hub.prod, undefined, "apps-api");
+  hub.report(hub.prod, DENIED);
+  await hub.pass(30_000);
+  expect(await hub.incidents()).toMatchObject([{ revisions: ["d".repeat(40)], lastGoodRevision: GOOD }]);
+});
+
 test("it is told again when its clusters double or its severity rises, at most once in --alert-after", async () => {
   const hub = await started(30);
   const spreadTo = async (count: number, thenMs: number) => {
@@ -152,6 +165,33 @@ test("an object's own failure is critical, and what waits for a failed bundle op
     /^GitRepo fleet-default\/apps has been failing since \S+ UTC\n.*authentication required/,
   );
   expect(JSON.stringify(hub.sink.got)).not.toContain("hush");
+});
+
+test("kinds that are only judged open incidents too, and what depends on them or is paused does not", async () => {
+  const hub = createHub(1);
+  const kustomization = (name: string, reason: string, spec: object = {}) =>
+    hub.edit(
+      { apiVersion: "kustomize.toolkit.fluxcd.io/v1", kind: "Kustomization", metadata: { namespace: "flux", name } },
+      {
+        spec,
+        status: {
+          observedGeneration: 1,
+          conditions: [{ type: "Ready", status: "False", reason, message: `it says ${reason}` }],
+        },
+      },
+    );
+  kustomization("base", "BuildFailed");
+  kustomization("apps", "DependencyNotReady", { dependsOn: [{ name: "base" }] });
+  kustomization("old", "Progressing", { suspend: true });
+  await hub.start({ ...QUICK, systems: createSystems() });
+  await hub.pass(90_000);
+  expect(await hub.incidents()).toMatchObject([
+    {
+      severity: "critical",
+      cause: { state: "BuildFailed" },
+      command: "rollcall status kustomization.kustomize.toolkit.fluxcd.io/base -n flux",
+    },
+  ]);
 });
 
 test("a cluster that never joined is one incident, whatever waits on it or in it", async () => {

@@ -73,7 +73,6 @@ export function createHub(clusterCount = 6, bundles = ["apps-web"]) {
   for (const name of clusters) edit(fleet.cluster(name, prod.includes(name) ? "prod" : "staging"), {});
   commit(GOOD);
 
-  const systems = createSystems().filter(({ name }) => name === "fleet-status");
   const hub = {
     ...{ time, cluster, store, reports, fleet, clusters, prod, edit, commit },
     sink: recorder(),
@@ -96,7 +95,11 @@ export function createHub(clusterCount = 6, bundles = ["apps-web"]) {
       }),
     incidents: () => readIncidents(store),
     /** Resolves to the function that stops it. */
-    async start({ journal, ...incidents }: Json = {}) {
+    async start({
+      journal,
+      systems = createSystems().filter(({ name }) => name === "fleet-status"),
+      ...incidents
+    }: Json = {}) {
       const stop = childOf(end.signal);
       const running = runPipeline({
         ...{ systems, cluster, store, clock, holder: "test", resyncMs: Infinity, signal: stop.signal },
