@@ -111,7 +111,7 @@ export function clusterOf(controlPlane: Name & { readonly annotations?: Record<s
 }
 
 /** The inverse of `controlPlaneOf`, for the names that have one. */
-export function impliedCluster({ namespace = "", name }: Name): Name {
+function impliedCluster({ namespace = "", name }: Name): Name {
   const suffix = namespaceSuffix(name);
   return { namespace: namespace.endsWith(suffix) ? namespace.slice(0, -suffix.length) : namespace, name };
 }
