@@ -149,6 +149,63 @@ test("with a state folder, it has the archive's versions and the journal's timel
   await picture(page, "journal");
 });
 
+test("a timeline totals an outage across commits, marks what was not recorded, and is searched", async () => {
+  const state = tempFolder();
+  const folder = await openStateFolder(state, "write", () => {});
+  const entry = (at, health, state, revision, message = "") => {
+    const time = `2026-03-06T${at}.000Z`;
+    const subject = { hub: "hub", group: "fleet.cattle.io", kind: "Bundle", namespace: "fleet-default", name: "b0" };
+    const times = { time, healthSince: time, stateSince: time };
+    const id = at.replaceAll(":", "");
+    return { id, ...subject, ...times, event: "changed", health, state, revision, message, counts: {} };
+  };
+  await importJournal(folder.storeOf("hub"), [
+    entry("09:00:05", "failed", "ErrApplied", "1111111", "quota exceeded"),
+    entry("09:10:00", "failed", "ErrApplied", "2222222", "webhook denied"),
+    entry("09:12:35", "ready", "Ready", "3333333"),
+  ]);
+  await folder.close();
+  const objects = patched(fleet.all(1), "BundleDeployment/b0", troubles.drifted());
+  const page = await open(await report(objects, { flags: ["--state", state, "--now", NOW] }));
+  const bar = section(page, "Bundles").getByRole("img", { name: /then Ready, then not recorded$/ });
+  expect((await bar.locator(".ready").boundingBox()).width).toBeLessThan(10);
+  expect(await textOf(page, "Bundles")).toContain("12m 30s in all, from 2026-03-06 09:00:05 UTC");
+  await search(page, "quota");
+  expect(await textOf(page, "Bundles")).toMatch(/quota exceeded\s+for 9m 55s/);
+  expect(await textOf(page, "Bundles")).not.toContain("webhook");
+  await picture(page, "outage");
+});
+
+test("a grouped cause lists its variants, and a search narrows its text, its bundles and its count", async () => {
+  const other = workspace("fleet-local", nowMs);
+  const timeouts = { "fleet-default-c2": 1, "fleet-default-c10": 1, "fleet-default-c11": 2, "fleet-local-c0": 3 };
+  const objects = [...fleet.all(12), ...other.all(1)].map((object) => {
+    const host = object.metadata.name === "b1" && timeouts[object.metadata.namespace];
+    return host
+      ? edited(
+          object,
+          troubles.failed(() => `dial tcp 10.0.0.${host}:443: i/o timeout`),
+        )
+      : object;
+  });
+  const page = await open(await report(objects));
+  const trouble = page.locator(".trouble");
+  expect(await trouble.innerText()).toMatch(
+    /4 clusters\s+bundles\s+fleet-default\/b1\s+fleet-local\/b1\s+on\s+fleet-default\/c2\s+fleet-default\/c10/,
+  );
+  expect((await rowNames(page)).slice(0, 2)).toEqual(["fleet-default/c2", "fleet-default/c10"]);
+  await trouble.getByText("See all 3 variants").click();
+  await expect
+    .poll(() => trouble.innerText())
+    .toMatch(/variants[^]*0\.1:443.*\s+\S+c2\s+\S+c10\s[^]*0\.2:443.*\s+\S+c11/);
+  await search(page, "c11");
+  expect(await trouble.innerText()).toMatch(/10\.0\.0\.2:443[^]*1 of 4 clusters/);
+  expect(await trouble.innerText()).not.toMatch(/variants|10\.0\.0\.[13]/);
+  await search(page, "fleet-default/b1");
+  expect(await trouble.innerText()).toMatch(/3 of 4 clusters[^]*See all 2 variants/);
+  expect(await trouble.innerText()).not.toContain("fleet-local");
+});
+
 test("several hubs share one page, which also names the one that gave no answer", async () => {
   const sandbox = await startTestSandbox();
   onTestFinished(() => sandbox.stop());
@@ -174,6 +231,17 @@ test("several hubs share one page, which also names the one that gave no answer"
   await page.getByRole("link", { name: /east, namespace east/ }).click();
   await page.reload();
   expect(await rowNames(page)).toEqual(["c0", "c1", "c2"]);
+
+  // East's b1 is ready, and its namesake is not.
+  await search(page, "b1");
+  expect(await page.locator("header").innerText()).toContain("east, namespace east");
+  expect(await page.locator(".elsewhere").innerText()).toMatch(/✗\s+west.* not ready[\s\S]*lost could not be searched/);
+  await picture(page, "hubs-search");
+  await search(page, "ErrApplied");
+  await page.locator(".elsewhere a").click();
+  await expect.poll(() => textOf(page, "Causes")).toContain("ServiceMonitor");
+  await page.goto(`${pathToFileURL(out).href}#cluster=east/c2`);
+  await expect.poll(() => panel(page).innerText()).toContain("east/c2");
 });
 
 test("markup in every name and message stays text", async () => {

@@ -1,11 +1,11 @@
 // Writes a report with the built program, and opens it in a real browser.
 // ROLLCALL_SCREENSHOTS names a folder for pictures of it.
-import { existsSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../support/chromium.ts";
 import { runCli, tempFile } from "../support/cli.ts";
 import { estate, list } from "../support/estate.ts";
 import { computed } from "../support/inspect.ts";
@@ -16,10 +16,7 @@ export const PHONE = { viewport: { width: 390, height: 740 }, isMobile: true, ha
 
 let browser: Browser;
 beforeAll(async () => {
-  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = candidates.find(existsSync);
-  if (!executablePath) throw new Error("These tests need chromium on PATH");
-  browser = await chromium.launch({ executablePath });
+  browser = await launchChromium();
 });
 afterAll(() => browser?.close());
 
@@ -49,20 +46,26 @@ export const hub = (clusters: number) => computed(estate(clusters).map(withTimes
 export async function report(objects: Json[], { flags = [] as string[], code = 0 } = {}) {
   const cwd = dirname(tempFile("hub.json", list(objects)));
   const out = join(cwd, "report.html");
-  const result = await runCli(["report", "-f", "hub.json", "--out", out, ...flags], { cwd });
+  const result = await runCli(["report", "-f", join(cwd, "hub.json"), "--out", out, ...flags], { cwd });
   expect(result, result.stderr).toMatchObject({ code, stdout: `${out}\n` });
   return pathToFileURL(out).href;
 }
 
-/** The test fails if the page makes a request, opens a dialog, throws, or breaks its own content policy. */
+/** The test fails if the page asks anyone but its own server, opens a dialog, throws, or breaks its content policy. */
 export async function open(url: string, options: BrowserContextOptions = {}) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 1000 }, offline: true, ...options });
+  const isServed = url.startsWith("http");
+  const page = await browser.newPage({ viewport: { width: 1440, height: 1000 }, offline: !isServed, ...options });
   const incidents: string[] = [];
-  const file = (address: string) => address.split("#")[0];
+  const file = (address: string) => (isServed ? new URL(address).origin : address.split("#")[0]);
+  // Refusals and lost connections are what a served page is tested with.
+  const isExpected = (text: string) => isServed && text.startsWith("Failed to load resource");
   page.on("request", (request) => file(request.url()) !== file(url) && incidents.push(request.url()));
   page.on("dialog", (dialog) => incidents.push(dialog.message()) && dialog.dismiss());
   page.on("pageerror", (error) => incidents.push(error.message));
-  page.on("console", (message) => message.type() === "error" && incidents.push(message.text()));
+  page.on(
+    "console",
+    (message) => message.type() === "error" && !isExpected(message.text()) && incidents.push(message.text()),
+  );
   onTestFinished(async () => {
     await page.close();
     expect(incidents).toEqual([]);

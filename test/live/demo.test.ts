@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { findPrograms } from "../../lib/sandbox/programs.ts";
+import type { Hub } from "../../lib/views/report/data.ts";
+import { unpack } from "../../lib/views/report/packing.ts";
 import { runCli, spawnCli, tempFolder } from "../support/cli.ts";
 
 /** What each scene must come to show, in this order. */
@@ -32,7 +34,28 @@ function expectOnlyAReport(stdout: string, temp: string) {
   expect(readdirSync(temp).map((entry) => `${temp}/${entry}`)).toEqual([dirname(file)]);
 }
 
-test("it plays on a real API server, and leaves only its report", async () => {
+async function expectItsLastLineServes(stdout: string) {
+  const [, program, args] = /node (\S+) (serve .*)\n$/.exec(stdout) as string[];
+  const server = spawnCli([...args.split(" "), "--listen", "0"], { program });
+  await expect.poll(() => server.stdout).toContain("#token=");
+  const [url, key] = server.stdout.trim().split("#token=");
+  const { hubs } = await (await fetch(`${url}updates`, { headers: { "rollcall-key": key } })).json();
+  const [served] = unpack(hubs[0].packed).hubs;
+  const html = readFileSync(/\/\S+\.html/.exec(stdout)?.[0] as string, "utf8");
+  const [saved] = unpack(/id="data">(.*?)<\/script>/.exec(html)?.[1] as string).hubs;
+  const gist = ({ troubles, incidents, decks, complete, warnings }: Hub) => ({
+    complete,
+    warnings,
+    troubles: troubles.map(({ state, members }) => [state, members]),
+    incidents: incidents?.map(({ id, timeline }) => [id, timeline.length]),
+    cards: decks.flatMap(({ cards }) => cards.map(({ id, standing, stale }) => [id, standing.state, stale])),
+  });
+  expect(served.incidents).not.toEqual([]);
+  expect(gist(served)).toEqual(gist(saved));
+  expect((await server.stop()).code).toBe(0);
+}
+
+test("it plays on a real API server, and leaves only its report and the data to serve", async () => {
   const [temp, cwd] = [tempFolder(), tempFolder()];
   const env = { KUBEBUILDER_ASSETS: await findPrograms(), TMPDIR: temp };
 
@@ -44,6 +67,7 @@ test("it plays on a real API server, and leaves only its report", async () => {
   expect(stdout).toMatch(/stale count.*\n.* Bundle shop-web .* 4\/4\n.*hands back.*\n.* Bundle shop-web .* 0\/4/);
   expect(stdout).toMatch(wholeStory);
   expectOnlyAReport(stdout, temp);
+  await expectItsLastLineServes(stdout);
   expect(readdirSync(cwd)).toEqual([]);
 });
 

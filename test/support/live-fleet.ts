@@ -128,3 +128,10 @@ export async function untilIdle(sandbox: TestSandbox, timeoutMs = 60_000) {
   }
   throw new Error("Requests for Fleet objects never stopped");
 }
+
+/** How many watches of Fleet's kinds the server has open. */
+export async function openWatches(sandbox: TestSandbox): Promise<number> {
+  const { text } = await sandbox.request("GET", "/metrics");
+  const counts = text.matchAll(/^apiserver_longrunning_requests\{.*group="fleet.cattle.io".*verb="WATCH".*\} (\S+)$/gm);
+  return [...counts].reduce((sum, match) => sum + Number(match[1]), 0);
+}

@@ -57,6 +57,10 @@ export class MemoryStore implements Store {
     if (items.length === 0) this.#partitions.delete(partition);
   }
 
+  partitions(): string[] {
+    return [...this.#partitions.keys()];
+  }
+
   clear(): void {
     this.#partitions.clear();
   }

@@ -1,20 +1,13 @@
 // The demo runs the pipeline of `rollcall run --write`. Scenes play everyone else: users, agents and controllers.
 
 import { setMaxListeners } from "node:events";
-import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import pc from "picocolors";
 import { MemoryStore } from "../../adapters/memory/store.ts";
-import type { System } from "../../core/system.ts";
 import { DEFAULT_RESYNC_MS, systemClock } from "../../engine/clock.ts";
-import type { Cluster } from "../../engine/ports.ts";
 import { select } from "../../engine/selection.ts";
 import { type PipelineOptions, runPipeline } from "../../process/pipeline.ts";
 import { createSystems } from "../../systems/index.ts";
-import { hubPage } from "../../views/report/hub.ts";
-import { writeReport } from "../../views/report/index.ts";
-import { survey } from "../../views/status/survey.ts";
+import { leaveKeepsakes } from "./keepsakes.ts";
 import { controlPlaneUpgrade, releases } from "./scenes/control-plane-upgrade.ts";
 import { fleetCanary } from "./scenes/fleet-canary.ts";
 import { fleetDrift } from "./scenes/fleet-drift.ts";
@@ -59,21 +52,14 @@ export async function playDemo({ inMemory, print, say }: DemoOptions): Promise<v
       print(`\n${pc.bold(`${index + 1}. ${scene.title}`)}`);
       await scene.play(stage);
     }
-    print(`\nOpen the report in a browser:    ${pc.bold(await leaveReport(cluster, systems, store))}`);
-    print(`Try your own cluster, read-only: ${pc.bold("rollcall status -A")}`);
+    const { report, program, serveFlags } = await leaveKeepsakes(cluster, systems, store);
+    print(`\nOpen the report in a browser:    ${pc.bold(report)}`);
+    print(`Try your own cluster, read-only: ${pc.bold(`${program} status -A`)}`);
+    print(`Serve the demo's data:           ${pc.bold(`${program} serve ${serveFlags}`)}`);
   } finally {
     await stopPipeline?.();
     await close();
   }
-}
-
-/** Resolves to the page's path. */
-async function leaveReport(source: Cluster, systems: readonly System[], store: MemoryStore): Promise<string> {
-  const [title, question] = ["rollcall demo", { source, systems, store, nowMs: Date.now() }];
-  const hub = await hubPage({ ...question, ...(await survey(question, title)), title, timeFrom: "clock" });
-  const file = join(await mkdtemp(join(tmpdir(), "rollcall-demo-")), "report.html");
-  await writeReport(file, { hubs: [hub], failures: [] });
-  return file;
 }
 
 function startPipeline(

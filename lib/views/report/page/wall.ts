@@ -9,7 +9,7 @@ import { itemsOf } from "./search.ts";
 import { tileContent } from "./summary.ts";
 import { between, figure, shortener, timeOf } from "./words.ts";
 
-const MOST = { causes: 5, tiles: 6, hubs: 6 };
+const MOST = { causes: 5, tiles: 5, hubs: 6 };
 /** Their canvas beside the causes, and where there are none. */
 const SQUARES = { beside: { width: 1400, height: 1100 }, alone: { width: 3600, height: 1100 } };
 
@@ -57,7 +57,7 @@ function clustersView(scenes: readonly Scene[], isAlone: boolean): Child {
 
 function strip(className: string, items: readonly HTMLElement[], most: number): HTMLElement {
   const more = items.length - most;
-  return el("div", `strip ${className}`, ...items.slice(0, most), more > 0 && el("div", "more", `+${more}`));
+  return el("div", `strip ${className}`, ...items.slice(0, most), more > 0 && el("div", "more", `+${more} more`));
 }
 
 function tilesOf(scenes: readonly Scene[]): HTMLElement[] {
