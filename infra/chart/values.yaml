@@ -35,6 +35,15 @@ alerts:
   resolveAfter: 2m # How long a cause must be gone before its incident resolves.
   link: "" # Where people reach `rollcall serve`. Alerts link to their incident there.
 
+# The live page, in a second container (docs/serve.md). Viewers sign in with their own Kubernetes token.
+serve:
+  enabled: false
+  hosts: [] # The names by which it is reached, such as an Ingress's. The host of alerts.link is one already.
+  resources:
+    requests: { cpu: 50m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  extraArgs: [] # Further flags of `rollcall serve`, such as --tls-cert with extraVolumes.
+
 # Sends each change of verdict as a CloudEvent (docs/alerts.md).
 notify:
   secretName: "" # A Secret in the release's namespace.

@@ -46,6 +46,14 @@ export function valuesSchema(partNames: readonly string[]): unknown {
       resolveAfter: duration,
       link: z.string().regex(/^(https?:\/\/\S+)?$/),
     }),
+    serve: z
+      .strictObject({
+        enabled: z.boolean(),
+        hosts: z.array(z.string().regex(/^[\w.-]+$/)).optional(),
+        resources: object.optional(),
+        extraArgs: z.array(z.string()).optional(),
+      })
+      .optional(),
     notify: z.strictObject({ secretName: z.string(), urlKey: z.string().min(1), signingKey: z.string().min(1) }),
     retain: z.union([z.string().regex(/^(\d+[hdwy])*$|^0$/), z.literal(0)]),
     log: z.enum(["json", "text"]),

@@ -34,3 +34,8 @@ export function cutText(text: string, length: number): string {
 export function inWords(name: string): string {
   return name.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
 }
+
+/** Quoted, if a shell would not take it as one word. */
+export function shellWord(text: string): string {
+  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

@@ -197,12 +197,12 @@ test("a grouped cause lists its variants, and a search narrows its text, its bun
   await trouble.getByText("See all 3 variants").click();
   await expect
     .poll(() => trouble.innerText())
-    .toMatch(/variants[^]*0\.1:443.*\s+\S+c2\s+\S+c10\s[^]*0\.2:443.*\s+\S+c11/);
+    .toMatch(/variants[\s\S]*0\.1:443.*\s+\S+c2\s+\S+c10\s[\s\S]*0\.2:443.*\s+\S+c11/);
   await search(page, "c11");
-  expect(await trouble.innerText()).toMatch(/10\.0\.0\.2:443[^]*1 of 4 clusters/);
+  expect(await trouble.innerText()).toMatch(/10\.0\.0\.2:443[\s\S]*1 of 4 clusters/);
   expect(await trouble.innerText()).not.toMatch(/variants|10\.0\.0\.[13]/);
   await search(page, "fleet-default/b1");
-  expect(await trouble.innerText()).toMatch(/3 of 4 clusters[^]*See all 2 variants/);
+  expect(await trouble.innerText()).toMatch(/3 of 4 clusters[\s\S]*See all 2 variants/);
   expect(await trouble.innerText()).not.toContain("fleet-local");
 });
 

@@ -112,7 +112,7 @@ describe("with its link", () => {
   test("an alert's link opens on its incident and its timeline", async () => {
     await watcher.logged(/cannot apply apps\/b0/);
     const { stdout } = await runCli(["incidents", "--state", state, "-o", "json"], { kubeconfig: sandbox.kubeconfig });
-    const { id } = JSON.parse(stdout).items.find(({ cause }) => cause.message.includes("vault"));
+    const { id } = JSON.parse(stdout).find(({ cause }) => cause.message.includes("vault"));
     const page = await open(server.link);
     await page.goto(`${server.url}#incident=${id}`);
     await expect

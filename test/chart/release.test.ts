@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { loadAll } from "js-yaml";
 import { Webhook } from "standardwebhooks";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { unpack } from "../../lib/views/report/packing.ts";
 import { HOLD_CRD } from "../../lib/views/takeover/crd.ts";
 import { runCli } from "../support/cli.ts";
 import { holdOf, installHoldCrd } from "../support/holds.ts";
@@ -71,6 +72,30 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
     expect(pod.log()).not.toMatch(COMPLAINT);
     expect(await pod.stop()).toBe(0);
     expect((await sandbox.get(bundle)).metadata.resourceVersion).toBe(resourceVersion);
+  });
+
+  test("with serve, a second container shows the page and the journal to the token that its notes name", async () => {
+    expect(await deploy({ serve: { enabled: true } })).toMatch(
+      /port-forward.* 8081.*create token -n rollcall rollcall/s,
+    );
+    const workload = await sandbox.get({ ...claim, apiVersion: "apps/v1", kind: "Deployment" });
+    const { ports } = (await sandbox.get({ ...claim, kind: "Service" })).spec;
+    expect(ports[1]).toMatchObject({ port: 8081, targetPort: workload.spec.template.spec.containers[1].ports[0].name });
+
+    const page = await startPod(sandbox, workload, { index: 1 });
+
+    await expect.poll(page.log).toContain("sign in");
+    expect((await page.get("/updates")).status).toBe(401);
+    const body = JSON.stringify({ token: await sandbox.serviceAccountToken(namespace, "rollcall") });
+    const headers = { "content-type": "application/json" };
+    const { key } = await (await page.get("/session", { method: "POST", headers, body })).json();
+    const packed = async () =>
+      (await (await page.get("/updates", { headers: { "rollcall-key": key } })).json()).hubs[0].packed;
+    await expect.poll(packed).toBeDefined();
+    const [hub] = unpack(await packed()).hubs;
+    expect(hub).toMatchObject({ complete: true, warnings: [] });
+    expect(hub.decks.find(({ title }) => title === "Bundles")?.cards[0]?.changes).toHaveLength(1);
+    expect(await page.stop()).toBe(0);
   });
 
   test("upgraded, it adopts manifests that were applied by hand, takes over Bundles and sends signed events to the Secret's URL", async () => {

@@ -18,6 +18,7 @@ const everything = {
   serviceMonitor: { enabled: true },
   prometheusRule: { enabled: true, labels: { release: "prometheus" } },
   dashboard: { enabled: true },
+  serve: { enabled: true, hosts: ["rollcall.example.com"] },
 };
 
 const find = (objects: Json[], kind: string): Json => objects.find((object) => object.kind === kind);

@@ -44,15 +44,19 @@ async function variableOf(sandbox: TestSandbox, namespace: string, podIp: string
   return encoded && atob(encoded);
 }
 
-/** Starts the pod of a workload until the test ends. Its port becomes a free one, and its mounts become folders. */
-export async function startPod(sandbox: TestSandbox, workload: Json, { podIp = "127.0.0.1", env: given = {} } = {}) {
+/** Starts a container of a workload's pod until the test ends. Its port becomes a free one, and its mounts become folders. */
+export async function startPod(
+  sandbox: TestSandbox,
+  workload: Json,
+  { podIp = "127.0.0.1", env: given = {}, index = 0 } = {},
+) {
   const { namespace } = workload.metadata;
   const { metadata, spec } = workload.spec.template;
   // Pod Security judges pods, not their workloads.
   const trial = { metadata: { ...metadata, name: "trial" }, spec };
   await sandbox.call("POST", `/api/v1/namespaces/${namespace}/pods?dryRun=All`, trial);
 
-  const [container] = spec.containers;
+  const container = spec.containers[index];
   const variables: Record<string, string> = {};
   const withVariables = (text: string) => text.replace(/\$\((\w+)\)/g, (_, name) => variables[name]);
   for (const { name, value, valueFrom } of container.env)
@@ -66,6 +70,8 @@ export async function startPod(sandbox: TestSandbox, workload: Json, { podIp = "
   const expand = (arg: string) =>
     withVariables(arg)
       .replace(`]:${container.ports[0].containerPort}`, `]:${port}`)
+      // Every address of the pod is, here, that one on loopback.
+      .replace(`=:${container.ports[0].containerPort}`, `=[${podIp}]:${port}`)
       .replace(/(?<==)\/.*/, (path) => {
         const mount = [...mounts.keys()].find((mountPath) => `${path}/`.startsWith(`${mountPath}/`));
         if (!mount) throw new Error(`${path} is on no volume`);
@@ -86,7 +92,8 @@ export async function startPod(sandbox: TestSandbox, workload: Json, { podIp = "
     });
   }
 
-  const get = (path: string) => fetch(`http://${isIPv6(podIp) ? `[${podIp}]` : podIp}:${port}${path}`);
+  const get = (path: string, init?: RequestInit) =>
+    fetch(`http://${isIPv6(podIp) ? `[${podIp}]` : podIp}:${port}${path}`, init);
   const probes = [container.startupProbe, container.livenessProbe, container.readinessProbe];
   return {
     get,

@@ -131,6 +131,54 @@ spec:
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+        {{- if (.Values.serve).enabled }}
+        - name: serve
+          image: {{ printf "%s:%s" $repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - serve
+            - --all-namespaces
+            - --state=/var/lib/rollcall
+            - {{ printf "--cluster-name=%s" .Values.clusterName | quote }}
+            # Every address: the Service reaches the pod's own, and a port-forward reaches its loopback.
+            - --listen=:8081
+            - --sign-in
+            {{- $service := printf "%s.%s.svc" (include "rollcall.name" .) .Release.Namespace }}
+            - --allow-host={{ prepend (.Values.serve.hosts | default list) $service | join "," }}
+            {{- with (.Values.alerts).link }}
+            - {{ printf "--link=%s" . | quote }}
+            {{- end }}
+            {{- if .Values.only }}
+            - --only={{ join "," $selection.running }}
+            {{- end }}
+            {{- with .Values.kinds }}
+            - --kinds={{ join "," . }}
+            {{- end }}
+            {{- if .Values.rules }}
+            - --rules=/etc/rollcall-rules/rules.yaml
+            {{- end }}
+            {{- range .Values.serve.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env: {{- toYaml .Values.extraEnv | nindent 12 }}
+          ports:
+            - { name: page, containerPort: 8081 }
+          resources: {{- toYaml (.Values.serve.resources | default dict) | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            # It only reads, but a reader of SQLite shares an index file with the writer.
+            - { name: state, mountPath: /var/lib/rollcall }
+            - { name: tmp, mountPath: /tmp }
+            {{- if .Values.rules }}
+            - { name: rules, mountPath: /etc/rollcall-rules, readOnly: true }
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+        {{- end }}
       volumes:
         - name: state
           {{- if include "rollcall.ephemeral" . }}

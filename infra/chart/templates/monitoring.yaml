@@ -7,6 +7,9 @@ spec:
   publishNotReadyAddresses: true
   ports:
     - { name: http, port: 8080, targetPort: http }
+    {{- if (.Values.serve).enabled }}
+    - { name: page, port: 8081, targetPort: page }
+    {{- end }}
 {{- if .Values.serviceMonitor.enabled }}
 ---
 apiVersion: monitoring.coreos.com/v1

@@ -7,7 +7,7 @@ import type { MemoryStore } from "../../adapters/memory/store.ts";
 import { groupKindOf, type KubeObject } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { watchesOf } from "../../core/watches.ts";
-import { shellWord } from "../../engine/incidents/wording.ts";
+import { shellWord } from "../../core/words.ts";
 import type { Cluster } from "../../engine/ports.ts";
 import { hubPage } from "../../views/report/hub.ts";
 import { writeReport } from "../../views/report/index.ts";
