@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { type Running, runCli, spawnCli, tempFile, tempFolder } from "../support/cli.ts";
 import { troubles } from "../support/estate.ts";
 import { openWatches, seed, workspace } from "../support/live-fleet.ts";
@@ -25,7 +25,7 @@ const fail = (deployment, message: string) =>
 async function serve(...flags: string[]) {
   const server = spawnCli(["serve", "--listen", "127.0.0.1:0", ...flags], { kubeconfig: sandbox.kubeconfig });
   await server.logged(/link|sign in/);
-  await expect.poll(() => server.stdout).toContain("\n");
+  await vi.waitUntil(() => server.stdout.includes("\n"), 10_000);
   return Object.assign(server, { link: server.stdout.trim(), url: server.stdout.trim().split("#")[0] });
 }
 

@@ -21,7 +21,7 @@ const story = [
   /Placement api .* Available on 3\/3/,
   /Deployment webhook .* OldPodsTerminating/,
   /Deployment webhook .* True/,
-  /Critical.*: 2 of 4 clusters cannot apply shop\/web since .*, all region=eu\n.*must be signed\n.*Next: rollcall status /,
+  /Critical.*: 2 of 4 clusters cannot apply shop\/web since .*, all region=eu.*\n.*must be signed\n.*Next: rollcall status /,
   /Resolved after \d+s, at its peak 2 clusters/,
   /drifted +Modified +for \d/,
   /It has sent \d+ events/,

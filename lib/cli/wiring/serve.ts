@@ -85,6 +85,7 @@ async function untilRead(firsts: readonly Promise<void>[]): Promise<void> {
   await Promise.any(firsts).catch(({ errors: [first] }: AggregateError) => {
     throw first;
   });
+  for (const first of firsts) first.catch((error) => say("warn", `${messageOf(error)} Trying again.`));
 }
 
 /** Runs until it is interrupted. */

@@ -16,6 +16,7 @@ import { type HubQuestion, type Surveyed, Surveyor } from "./surveyor.ts";
 const PROBE = { everyMs: 2_000, lateMs: 5_000, timeoutMs: 20_000 };
 /** A survey that is this far behind the hub does not pass for current, whatever holds it up. */
 const BEHIND_MS = 30_000;
+const STEADY_MS = 60_000;
 const STORE_POLL_MS = 2_000;
 /** Lets the events of one change arrive together, and requests be answered between surveys. */
 const REST_MS = 50;
@@ -49,7 +50,7 @@ export class Feed {
   #given: Coverage = together();
   #storeProblem: string | undefined;
   readonly #unwatched = new Set<string>();
-  #failure: string | undefined = "It is being read.";
+  #failure: string | undefined = "Reading it has only begun.";
   #answeredAt = 0;
   #viewedAt = 0;
   readonly #changes = new Bell();
@@ -83,11 +84,11 @@ export class Feed {
   async run(signal: AbortSignal, onFirst: (error?: unknown) => void): Promise<void> {
     let recalling: Promise<void> | undefined;
     for (let failures = 0; !signal.aborted; ) {
-      const round = childOf(signal);
+      const [round, startedAt] = [childOf(signal), clock.now()];
       const onSurvey = (surveyed: Surveyed): void => {
         if (round.signal.aborted) return;
-        if (failures > 0) this.options.say("info", `${this.name} answers again.`);
-        [failures, this.#failure, this.surveyed, this.confirmedAt] = [0, undefined, surveyed, surveyed.nowMs];
+        if (failures > 0 && this.#failure) this.options.say("info", `${this.name} answers again.`);
+        [this.#failure, this.surveyed, this.confirmedAt] = [undefined, surveyed, surveyed.nowMs];
         this.#publish();
         recalling ??= this.#followStore(surveyed, signal, onFirst);
       };
@@ -100,7 +101,9 @@ export class Feed {
         round.abort();
         if (signal.aborted) break;
         if (!recalling) onFirst(error);
-        if (failures++ === 0 && recalling) this.options.say("warn", `Lost ${this.name}. ${messageOf(error)}`);
+        // Watches that fail as soon as they open must not have everything listed again each second.
+        failures = !this.#failure && clock.now() - startedAt > STEADY_MS ? 1 : failures + 1;
+        if (!this.#failure) this.options.say("warn", `Lost ${this.name}. ${messageOf(error)}`);
         this.#failure = messageOf(error);
         this.options.news.ring();
         await clock.sleep(retryDelayMs(clock, failures, error), signal);

@@ -60,7 +60,7 @@ export class Pages {
   /** `surveyor` is the viewer's own, for when they may not list all that the feed's survey has read. */
   async allowed(surveyed: Surveyed, mayList: MayList, surveyor: Surveyor): Promise<Page> {
     const rights = await Promise.all([...this.feed.kindsRead.values()].map((kind) => mayList(kind)));
-    if (rights.every(Boolean)) return this.#share(surveyed, await this.#withheld(surveyed, mayList));
+    if (rights.length > 0 && rights.every(Boolean)) return this.#share(surveyed, await this.#withheld(surveyed, mayList));
     const source = new Restricted(surveyed.source, mayList);
     // The store's checkpoints and ages come from objects of every kind.
     const question = { ...surveyed, source, listed: source.visible, store: undefined };
@@ -98,7 +98,10 @@ export class Pages {
   }
 
   #build(surveyed: Surveyed, { scopes, resources, incidents: checked }: Withheld): Page {
-    const { past, coverage } = this.feed;
+    const { past, coverage: whole } = this.feed;
+    // A warning of damage names the object whose entry it is.
+    const isTold = scopes.size === 0 || whole.complete;
+    const coverage = isTold ? whole : { warnings: ["Some of the store is damaged."], complete: false };
     const isAllowed = (scope: Scope): boolean => !scopes.has(scopeKey(scope));
     const incidents = checked?.filter((incident) =>
       incident.objects.length > 0
