@@ -71,7 +71,7 @@ export class Restricted extends SnapshotCluster {
  * that may be gone by now, so it takes the right to list them wherever they could have been.
  */
 export async function barringPast(
-  judge: Judge,
+  judge: Pick<Judge, "kind" | "children">,
   namespace: string | undefined,
   source: Pick<Cluster, "serves">,
   mayList: MayList,
@@ -88,6 +88,8 @@ export interface Scope {
   readonly group: string;
   readonly kind: string;
   readonly namespace?: string | undefined;
+  /** Only its objects' names and labels are told, and nothing of their children. */
+  readonly isOnlyNamed?: true;
 }
 
 /** All that an incident tells of. Its clusters' names and labels come from the objects of `clusterKinds`. */
@@ -96,5 +98,10 @@ export function scopesOf({ objects, sources, clusters }: Incident, clusterKinds:
   const own = [...objects, ...sources].map((one) => ({ ...one, namespace: isWhole ? one.namespace : undefined }));
   const places = new Set(clusters.map((id) => (isWhole && id.includes("/") ? id.split("/")[0] : undefined)));
   const kinds = clusterKinds.filter(({ group }) => objects.some((object) => object.group === group));
-  return [...own, ...kinds.flatMap(({ group, kind }) => [...places].map((namespace) => ({ group, kind, namespace })))];
+  return [
+    ...own,
+    ...kinds.flatMap(({ group, kind }) =>
+      [...places].map((namespace) => ({ group, kind, namespace, isOnlyNamed: true as const })),
+    ),
+  ];
 }

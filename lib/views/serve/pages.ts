@@ -34,7 +34,7 @@ interface Withheld {
 const WHOLE_HUB = "";
 
 function scopeKey(scope: Scope): string {
-  return `${groupKindOf(scope)} ${scope.namespace ?? ""}`;
+  return `${groupKindOf(scope)} ${scope.namespace ?? ""} ${scope.isOnlyNamed ?? ""}`;
 }
 
 function scopeOf({ apiVersion, kind, namespace }: Assessment): Scope {
@@ -60,7 +60,8 @@ export class Pages {
   /** `surveyor` is the viewer's own, for when they may not list all that the feed's survey has read. */
   async allowed(surveyed: Surveyed, mayList: MayList, surveyor: Surveyor): Promise<Page> {
     const rights = await Promise.all([...this.feed.kindsRead.values()].map((kind) => mayList(kind)));
-    if (rights.length > 0 && rights.every(Boolean)) return this.#share(surveyed, await this.#withheld(surveyed, mayList));
+    if (rights.length > 0 && rights.every(Boolean))
+      return this.#share(surveyed, await this.#withheld(surveyed, mayList));
     const source = new Restricted(surveyed.source, mayList);
     // The store's checkpoints and ages come from objects of every kind.
     const question = { ...surveyed, source, listed: source.visible, store: undefined };
@@ -78,7 +79,8 @@ export class Pages {
     const [scopes, resources] = [new Set<string>(), new Set<string>()];
     for (const [key, scope] of new Map([...shown, ...told.map((one) => [scopeKey(one), one] as const)])) {
       const judge = judges.get(groupKindOf(scope));
-      const barring = judge && (await barringPast(judge, scope.namespace, surveyed.source, mayList));
+      const quoted = judge && scope.isOnlyNamed ? { kind: judge.kind } : judge;
+      const barring = quoted && (await barringPast(quoted, scope.namespace, surveyed.source, mayList));
       if (barring?.length === 0) continue;
       scopes.add(key);
       // Naming what bars an incident would tell that there is one.
