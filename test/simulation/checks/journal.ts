@@ -7,6 +7,7 @@ import { HEADS } from "../../../lib/engine/journal/layout.ts";
 import { readEntries, readLatest, readSpan } from "../../../lib/engine/journal/read.ts";
 import { statelessReader } from "../../../lib/engine/pass/plan.ts";
 import { judgeObject } from "../../../lib/engine/verdicts.ts";
+import { isStaged } from "../histories/fleet-partitions.ts";
 import type { Settings } from "../installation.ts";
 import type { World } from "../world.ts";
 
@@ -40,7 +41,9 @@ async function presentVerdicts(world: World, { systems }: Settings): Promise<Map
       for (const object of world.cluster.objects()) {
         if (!judge || !isKind(object, judge.kind) || selects?.(object) === false) continue;
         const reader = statelessReader(world.cluster, world.store);
-        const { verdict } = await judgeObject(judge, object, reader, { nowMs: world.time.now() });
+        // A Cluster's pass does not read its Bundles, so its journal cannot show values that partitions hold back.
+        const brief = judge.isCluster === true && isStaged(object);
+        const { verdict } = await judgeObject(judge, object, reader, { nowMs: world.time.now(), brief });
         if (verdict) verdicts.set(subjectKey({ ...judge.kind, ...object.metadata }), gist(verdict));
       }
     }
