@@ -133,3 +133,23 @@ test("trouble that was stored without a group is not reported, since no pass wou
 
   expect(await readTrouble(store, 0)).toMatchObject([{ target: { group: "red.io" } }]);
 });
+
+test("a message that comes again after a crash between journal and state corrects the journal", async () => {
+  const [cluster, store] = [new MemoryCluster(), new MemoryStore()];
+  const world = { cluster, store, clock: systemClock, journal: { hub: "hub" }, report() {} };
+  const worker = createWorker({ ...world, system, selection });
+  const body = JSON.stringify({ format: 1, target: { group: "red.io", kind: "Team", namespace: "a", name: "x" } });
+  const deliver = (again: boolean) => worker([{ id: "1", group: "", body, again }]);
+  const key = { partition: "state/games/Team.red.io a/x", id: "head" };
+  cluster.apply(object(RED, "x"));
+  await deliver(false);
+  const beforeCrash = (await store.get(key))?.value;
+  const player = cluster.apply(object(PLAYER, "kim", { labels: { team: "x" } }));
+  await deliver(false);
+  await store.put(key, beforeCrash);
+  await cluster.delete(PLAYER, player);
+
+  await deliver(true);
+
+  expect([...(await readLatest(store)).values()]).toMatchObject([{ state: "Has0", previous: { state: "Has1" } }]);
+});
