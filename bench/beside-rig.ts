@@ -1,14 +1,16 @@
 // Starts Rollcall beside another controller, in one of the ways that the comparison knows.
 import { loadAll } from "js-yaml";
 import { type Running, runCli, spawnCli } from "../test/support/cli.ts";
-import { installHoldCrd } from "../test/support/holds.ts";
+import { holdOf, installHoldCrd } from "../test/support/holds.ts";
 import { controllerKubeconfig } from "../test/support/other-controller.ts";
 import type { Json, TestSandbox } from "../test/support/sandbox.ts";
+import { until } from "../test/support/stock-hub.ts";
 
 export const MODES = ["alone", "mending", "takeover"] as const;
 export type Mode = (typeof MODES)[number];
 
-const ONLY = "--only=bundle,resource-key,gitrepo,cluster,cluster-group";
+const PARTS = ["bundle", "resource-key", "gitrepo", "cluster", "cluster-group"];
+const ONLY = `--only=${PARTS}`;
 
 /** Runs `work` with what the mode needs on the server. `start` gives undefined where Fleet is to be alone. */
 export async function inMode<T>(
@@ -22,6 +24,7 @@ export async function inMode<T>(
   if (printed && printed.code !== 0) throw new Error(printed.stderr);
   const manifests: Json[] = printed ? loadAll(printed.stdout) : [];
   await sandbox.applyAll(manifests);
+  const holds = printed ? PARTS.map(holdOf) : [];
   const started: Running[] = [];
   try {
     return await work(async (namespace) => {
@@ -30,11 +33,13 @@ export async function inMode<T>(
       const running = spawnCli(["run", "--write", ONLY, "-n", namespace], { kubeconfig });
       started.push(running);
       await running.logged(/watching \d+ targets for bundle/, 600_000);
-      if (mode === "takeover") await running.logged(/cluster-group holds its fields/);
+      for (const hold of holds)
+        await until(`the ${hold.metadata.name} Hold`, async () => (await sandbox.get(hold))?.spec.confirmed);
       return running;
     });
   } finally {
     for (const running of started) await running.stop("SIGKILL");
-    for (const item of manifests.toReversed()) if (item.kind !== "CustomResourceDefinition") await sandbox.delete(item);
+    for (const item of [...holds, ...manifests.toReversed()])
+      if (item.kind !== "CustomResourceDefinition") await sandbox.delete(item);
   }
 }

@@ -141,7 +141,10 @@ try {
   if (Number(flags.rounds) > 0) printSpeeds(rounds);
   if (!flags["no-checks"]) {
     const results: Checked[] = [];
-    for (const mode of modes) results.push(await check(sandbox, mode, other));
+    for (const mode of modes) {
+      results.push(await check(sandbox, mode, other));
+      console.error(mode, JSON.stringify({ ...results.at(-1), steps: undefined }));
+    }
     printChecks(results);
   }
 } finally {
