@@ -1,6 +1,7 @@
 // Objects of the kinds that Rollcall only judges.
 import { applyMergePatch } from "../../lib/core/values.ts";
 import { tempFile } from "./cli.ts";
+import { component, controlPlane, entry, hostedCluster, release } from "./hypershift.ts";
 import type { Json, TestSandbox } from "./sandbox.ts";
 
 /** From `Type=Status`, `Type=Status/Reason` or either with `: message`. */
@@ -143,6 +144,18 @@ export function nodePool(name: string, written: string[] = [], changes = {}): Js
     status: { replicas: 3, version: "4.21.6", conditions: [...byType.values()] },
   };
   return made("hypershift.openshift.io/v1beta1", "NodePool", `clusters/${name}`, body, changes);
+}
+
+/** The hosted cluster, settled at this version. */
+export function hosted(name: string, version: string) {
+  const { image } = release(version);
+  const history = [entry(version, "Completed", "2026-03-01T10:00:00Z", "2026-03-01T11:00:00Z")];
+  const status = { controlPlaneVersion: { desired: release(version), history, observedGeneration: 1 } };
+  return [
+    hostedCluster(name, image, { status }),
+    controlPlane(name, image, { status }),
+    component(name, "etcd", version),
+  ];
 }
 
 export function kiln(name: string, status?: object): Json {

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { runCli, tempFile } from "../../../support/cli.ts";
-import { component, controlPlane, entry, hostedCluster, release } from "../../../support/hypershift.ts";
-import { nodePool } from "../../../support/kinds.ts";
+import { hosted, nodePool } from "../../../support/kinds.ts";
 import { expectVerdict } from "../../../support/verdicts.ts";
 
 const pool = (written: string[], changes = {}) => nodePool("general", written, changes);
@@ -27,17 +26,6 @@ test.each([
   ["ready/Ready", "wants no nodes", pool(EMPTY, scaled(0, 0))],
   ["waiting/Pending", "AllMachinesReady", pool(["AllMachinesReady=False/Pending"], scaled(0, 0))],
 ])("%s: %s", expectVerdict);
-
-function hosted(name: string, version: string) {
-  const { image } = release(version);
-  const history = [entry(version, "Completed", "2026-03-01T10:00:00Z", "2026-03-01T11:00:00Z")];
-  const status = { controlPlaneVersion: { desired: release(version), history, observedGeneration: 1 } };
-  return [
-    hostedCluster(name, image, { status }),
-    controlPlane(name, image, { status }),
-    component(name, "etcd", version),
-  ];
-}
 
 test("a hosted cluster is shown with its pools, which do not change its verdict, and with what is behind", async () => {
   const old = nodePool("old", ["ValidMachineConfig=False"], { status: { version: "4.20.3" } });
