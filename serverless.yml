@@ -1,4 +1,4 @@
-# The stack of docs/deploy.md. `npm run package` builds it offline into .serverless/, `npm run deploy` deploys it.
+# The stack of docs/install/aws.md. `npm run package` builds it offline into .serverless/, `npm run deploy` deploys it.
 # infra/stack adds the rest for the functions below: the table, queues, roles, access entries, alarms and dashboard.
 service: rollcall
 frameworkVersion: "4"

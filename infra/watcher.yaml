@@ -36,7 +36,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: rollcall-watcher }
       containers:
         - name: watcher
-          image: registry.example.com/rollcall:0.1.0
+          image: registry.example.com/rollcall:TAG
           # The pod's own address is the one that is probed, in an IPv4 and an IPv6 cluster alike.
           args: [watch, --table=rollcall-prod, --cluster-name=hub, "--health=[$(POD_IP)]:8080"]
           env:

@@ -1,4 +1,4 @@
-// The library: the rules, `compute` and `status`, which do no I/O, and `waitFor`. docs/library.md has examples.
+// The library: the rules, `compute` and `status`, which do no I/O, and `waitFor`. docs/reference/library.md has examples.
 
 import { groupKindOf, type Kind, type KubeObject } from "./core/objects.ts";
 import { timestamp } from "./core/values.ts";

@@ -2,5 +2,5 @@
 apiVersion: v2
 name: rollcall
 description: Keeps the status of Kubernetes fleets true from outside the cluster
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0

@@ -1,4 +1,4 @@
-# docs/helm.md is the manual. values.schema.json refuses a misspelt name or part.
+# docs/install/helm.md is the manual. values.schema.json refuses a misspelt name or part.
 
 image:
   repository: "" # Required. No image is published: build one from infra/Dockerfile.
@@ -15,9 +15,9 @@ only: []
 write: []
 # Further kinds to judge, as PLURAL.GROUP: certificates.cert-manager.io, jobs.batch, services. They are only read.
 kinds: []
-# What ready means for a kind, as a list like Flux's healthCheckExprs (docs/kinds.md).
+# What ready means for a kind, as a list like Flux's healthCheckExprs (docs/systems/other-kinds.md).
 rules: []
-# Whether to hold the written parts' fields against stock Fleet and HyperShift, by admission policy (docs/takeover.md).
+# Whether to hold the written parts' fields against stock Fleet and HyperShift, by admission policy (docs/reference/takeover.md).
 takeover: false
 # How long after Rollcall's death the fields stay held. It should outlast a restart of the pod.
 takeoverLeaseSeconds: 120
@@ -26,7 +26,7 @@ takeoverApiVersion: ""
 # Whether control-plane-version may read pull secrets, for a private release registry.
 pullSecrets: false
 
-# One message for one cause (docs/incidents.md).
+# One message for one cause (docs/tasks/alerts.md).
 alerts:
   secretName: "" # A Secret in the release's namespace, with each sink's URL under the sink's kind.
   sinks: [] # Any of slack, teams, pagerduty, alertmanager and cloudevents.
@@ -35,7 +35,7 @@ alerts:
   resolveAfter: 2m # How long a cause must be gone before its incident resolves.
   link: "" # Where people reach `rollcall serve`. Alerts link to their incident there.
 
-# The live page, in a second container (docs/serve.md). Viewers sign in with their own Kubernetes token.
+# The live page, in a second container (docs/tasks/share.md). Viewers sign in with their own Kubernetes token.
 serve:
   enabled: false
   hosts: [] # The names by which it is reached, such as an Ingress's. The host of alerts.link is one already.
@@ -44,7 +44,7 @@ serve:
     limits: { memory: 1Gi }
   extraArgs: [] # Further flags of `rollcall serve`, such as --tls-cert with extraVolumes.
 
-# Sends each change of verdict as a CloudEvent (docs/alerts.md).
+# Sends each change of verdict as a CloudEvent (docs/reference/monitoring.md).
 notify:
   secretName: "" # A Secret in the release's namespace.
   urlKey: url # Its key for the URL, or for an SNS topic's ARN.

@@ -7,7 +7,7 @@ import { logicalId, type Resources, type Stack } from "./stack.ts";
 type Series = readonly [namespace: string, name: string, dimension: string, value: string];
 
 interface Alarm {
-  /** As docs/deploy.md lists it. */
+  /** As docs/install/aws.md lists it. */
   readonly name: string;
   readonly means: string;
   readonly series: Series;
@@ -154,7 +154,7 @@ function alarmResource(stack: Stack, { name, means, series, when }: Alarm): Fiel
     Type: "AWS::CloudWatch::Alarm",
     Properties: {
       AlarmName: `${stack.name}-${name}`,
-      AlarmDescription: `${means} See "Alarms" in Rollcall's docs/deploy.md.`,
+      AlarmDescription: `${means} See "Alarms" in Rollcall's docs/install/aws.md.`,
       Namespace,
       MetricName,
       Dimensions: [{ Name, Value }],

@@ -150,5 +150,5 @@ test("every alert has a case here and a line in the manual", () => {
   const rules = (load(readFileSync(RULES, "utf8")) as Json).groups.flatMap(({ rules }) => rules);
   const alerts = rules.flatMap(({ alert }) => alert ?? []);
   expect(new Set(CASES.map(([alert]) => alert))).toEqual(new Set(alerts));
-  for (const alert of alerts) expect(readFileSync("docs/alerts.md", "utf8")).toContain(`\`${alert}\``);
+  for (const alert of alerts) expect(readFileSync("docs/reference/monitoring.md", "utf8")).toContain(`\`${alert}\``);
 });

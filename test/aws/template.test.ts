@@ -115,7 +115,7 @@ test("every reference has its resource", () => {
 });
 
 test("each alarm on a queue names one that exists, and the manual explains every alarm", () => {
-  const manual = readFileSync("docs/deploy.md", "utf8");
+  const manual = readFileSync("docs/install/aws.md", "utf8");
   const queues = ofType("AWS::SQS::Queue").map(({ QueueName }) => QueueName);
   const alarms = ofType("AWS::CloudWatch::Alarm");
   expect(

@@ -1,4 +1,4 @@
-// Follows docs/new-system.md in a copy of the project: one folder, one line, and every command knows the system.
+// Follows docs/contributing/new-system.md in a copy of the project: one folder, one line, and every command knows the system.
 import { execFile } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -40,7 +40,7 @@ beforeAll(async () => {
   mkdirSync(join(project, "lib/systems/teams"));
   writeFileSync(
     join(project, "lib/systems/teams/index.ts"),
-    /```ts\n(.*?)```/s.exec(readFileSync("docs/new-system.md", "utf8"))?.[1] ?? "",
+    /```ts\n(.*?)```/s.exec(readFileSync("docs/contributing/new-system.md", "utf8"))?.[1] ?? "",
   );
   const list = readFileSync("lib/systems/index.ts", "utf8").replace("return [", "return [teams, ");
   writeFileSync(join(project, "lib/systems/index.ts"), `import { teams } from "./teams/index.ts";\n${list}`);

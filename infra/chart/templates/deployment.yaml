@@ -1,5 +1,5 @@
 {{- $selection := include "rollcall.selection" . | fromJson }}
-{{- $repository := required "Set image.repository. No image is published: docs/helm.md says how to build and push one." .Values.image.repository }}
+{{- $repository := required "Set image.repository. No image is published: docs/install/helm.md says how to build and push one." .Values.image.repository }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "rollcall.metadata" (list . (dict)) | nindent 2 }}
