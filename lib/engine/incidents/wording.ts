@@ -2,7 +2,7 @@
 import prettyMs from "pretty-ms";
 import { lastName } from "../../core/causes.ts";
 import { describe, groupKindOf } from "../../core/objects.ts";
-import { counted, cutText, revisionWords, shortRevision, someOf } from "../../core/words.ts";
+import { counted, cutText, revisionWords, shellWord, shortRevision, someOf } from "../../core/words.ts";
 import type { Subject } from "../journal/entry.ts";
 import type { Incident, Notice } from "./incident.ts";
 import { BLINDNESS, isCluster, type Outbreak, type Share } from "./outbreaks.ts";
@@ -59,10 +59,6 @@ export function headlineOf(outbreak: Outbreak, reach: number): string {
   return cutText(oneLine(`${who} ${verb} ${names(delivered.map(deliveredName))}`), MAX_HEADLINE_LENGTH);
 }
 
-function shellWord(text: string): string {
-  return /^[\w./:@-]+$/.test(text) ? text : `'${oneLine(text).replaceAll("'", String.raw`'\''`)}'`;
-}
-
 /** The narrowest `status` that shows all of the cause. A kind has its group, since a hub may have two of one name. */
 export function commandFor({ key, shares }: Outbreak): string {
   if (key === BLINDNESS) return "rollcall doctor";
@@ -71,7 +67,7 @@ export function commandFor({ key, shares }: Outbreak): string {
   const subject = only(shares.map(({ object }) => object)) ?? only(shares.map(({ parents }) => parents[0]));
   if (!subject) return "rollcall status -A --by cause";
   const namespace = subject.namespace ? ` -n ${shellWord(subject.namespace)}` : "";
-  return `rollcall status ${shellWord(`${groupKindOf(subject).toLowerCase()}/${subject.name}`)}${namespace}`;
+  return oneLine(`rollcall status ${shellWord(`${groupKindOf(subject).toLowerCase()}/${subject.name}`)}${namespace}`);
 }
 
 /** `03:12 UTC`, with its date if that is not the reader's. */
