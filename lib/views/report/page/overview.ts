@@ -5,6 +5,7 @@ import { el } from "./dom.ts";
 
 /** Twice the size at which it is usually shown, so that it stays sharp. */
 const STRIP = { width: 2800, height: 132 };
+const LARGEST_PX = 140;
 
 interface Squares {
   readonly canvas: HTMLCanvasElement;
@@ -12,12 +13,12 @@ interface Squares {
   indexAt(event: MouseEvent): number;
 }
 
-/** They fill the columns from the left. */
-export function squares(healths: readonly Health[], { width, height }: typeof STRIP, fewestLines = 1): Squares {
-  const lines = Math.max(fewestLines, Math.round(Math.sqrt((healths.length * height) / width)));
+/** They fill the columns from the left. A strip keeps its width, however few they are. */
+export function squares(healths: readonly Health[], { width, height }: typeof STRIP, isStrip = false): Squares {
+  const lines = Math.max(isStrip ? 3 : 1, Math.round(Math.sqrt((healths.length * height) / width)));
   const columns = Math.ceil(healths.length / lines);
-  const size = Math.min(height / lines, width / columns);
-  const canvas = Object.assign(el("canvas", { "aria-hidden": "true" }), { width, height: Math.ceil(lines * size) });
+  const size = Math.min(height / lines, width / columns, LARGEST_PX);
+  const canvas = Object.assign(el("canvas", { "aria-hidden": "true" }), { width: isStrip ? width : Math.ceil(columns * size), height: Math.ceil(lines * size) });
   const paint = (): void => {
     const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
     const theme = getComputedStyle(canvas);
@@ -43,7 +44,7 @@ export function overview(rows: readonly Row[], jump: (row: number) => void): HTM
   const { canvas, indexAt } = squares(
     rows.map(({ standing }) => standing.health),
     STRIP,
-    3,
+    true,
   );
   canvas.addEventListener("click", (event) => rows[indexAt(event)] && jump(indexAt(event)));
   canvas.addEventListener("mousemove", (event) => {

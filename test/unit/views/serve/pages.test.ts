@@ -92,6 +92,12 @@ test("a parent is unknown, and not ready, to whoever may list only its healthy c
   expect(bundles.map(({ id, standing }) => [id, standing.health])).toEqual([["shop/b0", "unknown"]]);
 });
 
+test("who may list only parents is told which right is missing", async () => {
+  const { packed, hub } = await seenWith(({ kind }) => /^(GitRepo|Bundle|Cluster|ClusterGroup)$/.test(kind));
+  expect(packed).not.toContain("failing");
+  expect(hub.troubles[0].message).toContain("Your token may not list bundledeployments");
+});
+
 test("a token with no rights gets no object", async () => {
   const { packed, hub } = await seenWith(() => false);
   expect(hub).toMatchObject({ troubles: [], matrices: [], decks: [], incidents: [] });
