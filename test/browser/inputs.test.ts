@@ -210,8 +210,8 @@ test("several hubs share one page, which also names the one that gave no answer"
   const sandbox = await startTestSandbox();
   onTestFinished(() => sandbox.stop());
   await seed(sandbox, [
-    ...workspace("east", nowMs).all(),
-    ...patched(workspace("west", nowMs).all(2), "BundleDeployment/b1", troubles.failed()),
+    ...workspace("east", Date.now()).all(),
+    ...patched(workspace("west", Date.now()).all(2), "BundleDeployment/b1", troubles.failed()),
   ]);
   const { load } = await import("js-yaml");
   const config = load(readFileSync(sandbox.kubeconfig, "utf8"));

@@ -5,6 +5,7 @@ import { type Fields, type KubeObject, keyOf, type Ref, refOf, sameKind } from "
 import type { System } from "../../core/system.ts";
 import type { Quirk } from "../../core/upstream.ts";
 import { isFields, sortBy } from "../../core/values.ts";
+import { failedWith } from "../../engine/ports.ts";
 import type { Subject } from "../truth/truth.ts";
 import { compare, type Difference, differs } from "./compare.ts";
 
@@ -43,7 +44,7 @@ function differencesBetween(stored: Fields, actual: Fields, system: System): Dif
 async function knowableStatus({ system, stored, actual, reader, storedReader }: Subject): Promise<Fields> {
   const status = statusOf(actual);
   const knowable = system.upstream?.knowable?.({ actual, reader, storedReader, stored: statusOf(stored), status });
-  return (await knowable?.catch(ignoreInvalid)) ?? status;
+  return (await knowable?.catch(ignoreUnreadable)) ?? status;
 }
 
 /** Whether a difference is more than the stock controller's own wording of the truth. */
@@ -79,9 +80,9 @@ function statusOf({ status }: KubeObject): Fields {
   return isFields(status) ? status : {};
 }
 
-/** What a malformed child keeps from being worked out explains nothing. */
-function ignoreInvalid(error: unknown): undefined {
-  if (!(error instanceof InvalidObject)) throw error;
+/** What a malformed or forbidden child keeps from being worked out explains nothing. */
+function ignoreUnreadable(error: unknown): undefined {
+  if (!(error instanceof InvalidObject || failedWith(error, "Forbidden"))) throw error;
 }
 
 /** Imitates one quirk after another on the true status. A difference that goes away is that quirk's doing. */
@@ -97,7 +98,7 @@ async function markQuirks(
   for (const { quirk, kinds, imitate } of system.upstream?.quirks ?? []) {
     if (marked.every((item) => item.quirk)) break;
     if (!kinds.some((other) => sameKind(other, kind))) continue;
-    const fields = await imitate({ actual, reader, storedReader, stored, status }).catch(ignoreInvalid);
+    const fields = await imitate({ actual, reader, storedReader, stored, status }).catch(ignoreUnreadable);
     if (!fields) continue;
     const imitated = { ...status, ...fields };
     const remains = overlapping(differencesBetween(stored, imitated, system));

@@ -18,7 +18,10 @@ export function squares(healths: readonly Health[], { width, height }: typeof ST
   const lines = Math.max(isStrip ? 3 : 1, Math.round(Math.sqrt((healths.length * height) / width)));
   const columns = Math.ceil(healths.length / lines);
   const size = Math.min(height / lines, width / columns, LARGEST_PX);
-  const canvas = Object.assign(el("canvas", { "aria-hidden": "true" }), { width: isStrip ? width : Math.ceil(columns * size), height: Math.ceil(lines * size) });
+  const canvas = Object.assign(el("canvas", { "aria-hidden": "true" }), {
+    width: isStrip ? width : Math.ceil(columns * size),
+    height: Math.ceil(lines * size),
+  });
   const paint = (): void => {
     const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
     const theme = getComputedStyle(canvas);
