@@ -19,7 +19,7 @@ const REACHED = [
   ...["ledger get", "second ledger page", "history put back", "later stage started", "run succeeded", "cursor checked"],
   ...["gate passed", "gate held"],
   ...["entry: seen", "entry: changed", "entry: gone", "event sent", "event sent again", "outage: notify"],
-  ...["alert: opened", "alert: resolved", "alert sent again"],
+  ...["alert: opened", "alert: updated", "alert: resolved", "alert sent again"],
 ];
 
 test("every promise holds under faults", async () => {
