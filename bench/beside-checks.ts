@@ -87,10 +87,12 @@ async function isTooReadyAfterKill(hub: StockHub, rollcall: Running | undefined,
   const statuses = await Promise.all(
     [hub.bundle("web"), hub.gitRepo(), hub.cluster("p0"), hub.allClusters].map(hub.statusOf),
   );
-  return statuses.some(
+  const tooReady = statuses.filter(
     ({ summary, conditions }) =>
       summary.ready === summary.desiredReady || conditions.find(({ type }) => type === "Ready").status === "True",
   );
+  for (const status of tooReady) console.error(`Too ready after a kill at ${afterMs} ms:`, JSON.stringify(status));
+  return tooReady.length > 0;
 }
 
 export async function check(sandbox: TestSandbox, mode: Mode, other: OtherController) {
