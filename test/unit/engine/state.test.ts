@@ -2,8 +2,9 @@
 import { expect, test } from "vitest";
 import { MemoryStore } from "../../../lib/adapters/memory/store.ts";
 import type { Update } from "../../../lib/core/plan.ts";
+import { recordRight } from "../../../lib/engine/pass/last-write.ts";
 import { spacedUntil, spend } from "../../../lib/engine/pass/size.ts";
-import { contest, recordWrite } from "../../../lib/engine/pass/yielding.ts";
+import { contest } from "../../../lib/engine/pass/yielding.ts";
 import { loadState, saveState, type TargetState } from "../../../lib/engine/state/state.ts";
 import { BUNDLE } from "../../../lib/systems/fleet/kinds.ts";
 
@@ -43,7 +44,7 @@ test("a yield begun by a clock far ahead is void", () => {
   };
   const state: TargetState = {};
   for (const _ of [1, 2, 3]) {
-    recordWrite(state, bundle(1), update);
+    recordRight(state, bundle(1), update);
     contest(state, object, update, NEXT_YEAR);
   }
 

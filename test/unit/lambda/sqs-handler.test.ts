@@ -20,10 +20,12 @@ const unavailable = () => Promise.reject(new ClusterError("Unavailable", "503"))
 
 afterEach(() => vi.useRealTimers());
 
-test.each(createSystems().map(({ name }) => name))(
-  "%s plans a write for its sample event, and makes none",
-  async (name) => {
-    const runtime = memoryRuntime(name, {});
+const writes = ({ kinds }) => kinds.some(({ reconciler }) => reconciler);
+
+test.each(createSystems().map((system) => [system.name, system.parts.some(writes) ? "would-write" : "verdict"]))(
+  "%s reports %s for its sample event, and writes nothing",
+  async (name, report) => {
+    const runtime = { ...memoryRuntime(name, {}), journal: { hub: "test" } };
     const { version } = runtime.cluster;
     const own = (await import(`../../../functions/${name}/handler.ts`)).handler;
 
@@ -33,7 +35,7 @@ test.each(createSystems().map(({ name }) => name))(
     );
 
     expect(response).toEqual({ batchItemFailures: [] });
-    expect(new Set(runtime.reports.map(({ event }) => event))).toContain("would-write");
+    expect(new Set(runtime.reports.map(({ event }) => event))).toContain(report);
     expect(runtime.cluster.version).toBe(version);
   },
 );

@@ -95,14 +95,14 @@ test("a kind is listed whole, with the workloads that are not gated", async () =
 });
 
 test("another system's Cluster is a kind of its own", async () => {
-  const kind = { ...CLUSTER, group: "cluster.x-k8s.io" };
+  const kind = { ...CLUSTER, group: "db.example.com" };
   const judge = {
     kind,
     schema: metadataOnly,
     gather: async () => 0,
     verdict: () => plainVerdict("waiting", "Provisioning", ""),
   };
-  const systems = [...createSystems(), { name: "capi", parts: [], kinds: [{ kind: judge.kind, judge }] }];
+  const systems = [...createSystems(), { name: "databases", parts: [], kinds: [{ kind: judge.kind, judge }] }];
   const given = [
     ...workspace("ws", nowMs).all(1, 1),
     { apiVersion: `${kind.group}/v1`, kind: "Cluster", metadata: { namespace: "ws", name: "c0" } },
@@ -113,10 +113,10 @@ test("another system's Cluster is a kind of its own", async () => {
       item.kind === "Cluster" ? item.state : [],
     );
   expect(await statesOf(undefined)).toEqual(["Provisioning", "Ready"]);
-  expect(await statesOf("clusters.cluster.x-k8s.io/c0")).toEqual(["Provisioning"]);
+  expect(await statesOf("clusters.db.example.com/c0")).toEqual(["Provisioning"]);
   expect(await statesOf("cluster.fleet/c0")).toEqual(["Ready"]);
   await expect(statesOf("cluster/c0")).rejects.toThrow(
-    "ambiguous. Use one of: clusters.fleet.cattle.io, clusters.cluster.x-k8s.io.",
+    /ambiguous. Use one of: clusters.fleet.cattle.io, .*clusters.db.example.com/,
   );
 });
 

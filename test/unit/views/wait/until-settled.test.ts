@@ -237,8 +237,10 @@ describe("waitFor", () => {
     (kind) => expect(waitFor(`${kind}/x`, options)).rejects.toThrow("Cannot read kubeconfig"),
   );
 
+  test("leaves any other kind to the server's discovery", () =>
+    expect(waitFor("kiln/x", options)).rejects.toThrow("Cannot read kubeconfig"));
+
   test.each([
-    ["deploymnt/web", {}, "Did you mean deployment?"],
     ["web", {}, "not of the form KIND/NAME"],
     ["deploy/web", { timeoutMs: Number.NaN }, "timeoutMs is NaN"],
     ["deploy/web", { timeoutMs: 2 ** 31 }, "timeoutMs is"],
