@@ -69,7 +69,7 @@ export interface Update extends WriteBase {
   readonly stock?: Stock;
 }
 
-export type Content = Pick<Update, "fields" | "conditions">;
+type Content = Pick<Update, "fields" | "conditions">;
 
 export interface Stock {
   /** What the stock controller would write in place of this content, from the same inputs: its declared quirks. */

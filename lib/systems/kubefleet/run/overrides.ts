@@ -12,7 +12,7 @@ const clusterSelector = z.object({
   clusterSelectorTerms: listOf(z.object({ labelSelector: optional(labelSelector) })),
 });
 
-export const overrideSchema = z.object({
+const overrideSchema = z.object({
   metadata,
   spec: struct({
     overrideSpec: struct({
