@@ -93,7 +93,7 @@ describe.each(HELM_VERSIONS)("Helm %s", (version) => {
       (await (await page.get("/updates", { headers: { "rollcall-key": key } })).json()).hubs[0].packed;
     await expect.poll(packed).toBeDefined();
     const [hub] = unpack(await packed()).hubs;
-    expect(hub).toMatchObject({ complete: true, warnings: [] });
+    expect(hub).toMatchObject({ complete: true, warnings: [expect.stringContaining("only what your token may list")] });
     expect(hub.decks.find(({ title }) => title === "Bundles")?.cards[0]?.changes).toHaveLength(1);
     expect(await page.stop()).toBe(0);
   });

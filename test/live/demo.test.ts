@@ -64,7 +64,7 @@ test("it plays on a real API server, and leaves only its report and the data to 
   expect(stderr).not.toMatch(/warning|error/);
   expect(code).toBe(0);
   expect(stdout).toContain("read back from a real API server");
-  expect(stdout).toMatch(/stale count.*\n.* Bundle shop-web .* 4\/4\n.*hands back.*\n.* Bundle shop-web .* 0\/4/);
+  expect(stdout).toMatch(/same counts.*\n.* Bundle shop-web .* 4\/4\n[\s\S]*hands back.*\n.* Bundle shop-web .* 0\/4/);
   expect(stdout).toMatch(wholeStory);
   expectOnlyAReport(stdout, temp);
   await expectItsLastLineServes(stdout);

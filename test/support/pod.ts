@@ -59,7 +59,7 @@ export async function startPod(
   const container = spec.containers[index];
   const variables: Record<string, string> = {};
   const withVariables = (text: string) => text.replace(/\$\((\w+)\)/g, (_, name) => variables[name]);
-  for (const { name, value, valueFrom } of container.env)
+  for (const { name, value, valueFrom } of container.env ?? [])
     variables[name] = await variableOf(sandbox, namespace, podIp, { value: value && withVariables(value), valueFrom });
   const mounts = new Map<string, string>();
   for (const { name, mountPath } of container.volumeMounts ?? []) {
