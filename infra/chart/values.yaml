@@ -44,7 +44,7 @@ serve:
     limits: { memory: 1Gi }
   extraArgs: [] # Further flags of `rollcall serve`, such as --tls-cert with extraVolumes.
 
-# Sends each change of verdict as a CloudEvent (docs/reference/monitoring.md).
+# Sends each change of verdict as a CloudEvent (docs/reference/journal.md).
 notify:
   secretName: "" # A Secret in the release's namespace.
   urlKey: url # Its key for the URL, or for an SNS topic's ARN.

@@ -1,4 +1,4 @@
-# Prometheus rules for Rollcall's /metrics. docs/reference/monitoring.md says what to do about each alert.
+# Prometheus rules for Rollcall's /metrics. docs/reference/monitoring.md explains each alert.
 # Scrape it as job "rollcall". An object's namespace is read from object_namespace, since some setups replace namespace.
 groups:
   - name: rollcall-incidents

@@ -1,14 +1,17 @@
 // Installs the package as users do, from a clean copy of the working tree, and uses it far from any checkout.
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { beforeAll, describe, expect, test } from "vitest";
+import { loadAll } from "js-yaml";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { findPrograms } from "../../lib/sandbox/programs.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { tempFile, tempFolder } from "../support/cli.ts";
 import { estate, list } from "../support/estate.ts";
+import { commandsOf } from "../support/manual.ts";
+import { startTestSandbox } from "../support/sandbox.ts";
 import { filesIn, releasedFixture } from "../support/state-folder.ts";
 
 async function run(cwd: string, [program, ...args]: string[], env = {}) {
@@ -22,17 +25,48 @@ async function run(cwd: string, [program, ...args]: string[], env = {}) {
 const npmInstall = ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"];
 const sources = { tarball: "", "git URL": "" };
 
+/** Getting started begins in a clone, with the command that packs and installs it. */
+const [install, ...gettingStarted] = commandsOf("docs/getting-started.md");
+const globalPrefix = tempFolder();
+
 beforeAll(async () => {
-  const [repository, packed] = [tempFolder(), tempFolder()];
+  const repository = tempFolder();
   const files = await run(".", ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   for (const file of files.split("\0").filter(existsSync)) cpSync(file, join(repository, file));
   await run(repository, ["git", "init"]);
   await run(repository, ["git", "add", "."]);
   await run(repository, ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "Copy"]);
-  await run(repository, ["npm", "pack", "--pack-destination", packed]);
+  await run(repository, ["sh", "-c", install.command], {
+    npm_config_prefix: globalPrefix,
+    npm_config_prefer_offline: "true",
+  });
   for (const built of ["dist", "node_modules"]) rmSync(join(repository, built), { recursive: true });
-  sources.tarball = join(packed, readdirSync(packed)[0]);
+  sources.tarball = join(repository, `${manifest.name}-${manifest.version}.tgz`);
   sources["git URL"] = `git+${pathToFileURL(repository)}`;
+});
+
+test("the commands of getting started succeed, and print what the page shows", async () => {
+  const sandbox = await startTestSandbox();
+  onTestFinished(() => sandbox.stop());
+  await sandbox.applyAll(loadAll(readFileSync("docs/example-hub.yaml", "utf8")));
+  const cwd = tempFolder();
+  const env = {
+    npm_config_prefix: globalPrefix,
+    PATH: [join(globalPrefix, "bin"), process.env.PATH].join(delimiter),
+    KUBECONFIG: sandbox.kubeconfig,
+    XDG_DATA_HOME: tempFolder(),
+    TMPDIR: tempFolder(),
+    NO_COLOR: "1",
+  };
+
+  let printed = "";
+  for (const { command, output } of gettingStarted) {
+    printed = await run(cwd, ["sh", "-c", command], env);
+    if (output !== undefined) expect(printed, command).toBe(output);
+  }
+
+  expect(printed).toMatch(/^Ready: 0\/1 GitRepo/m);
+  expect(readFileSync(join(cwd, "hub.html"), "utf8")).toContain("eu-north");
 });
 
 describe.each([
@@ -101,8 +135,8 @@ test("the library's example in the manual passes a strict type check, and runs",
   const project = tempFolder();
   writeFileSync(join(project, "package.json"), '{"type": "module"}');
   await run(project, [...npmInstall, sources.tarball, `@types/node@${manifest.devDependencies["@types/node"]}`]);
-  const pages = filesIn("docs").map((file) => readFileSync(join("docs", file), "utf8"));
-  const example = /```ts\n([^`]*import \{ compute, fleet[^`]*)```/.exec(pages.join(""))[1];
+  const page = readFileSync("docs/reference/library.md", "utf8");
+  const example = /```ts\n([^`]*import \{ compute, fleet[^`]*)```/.exec(page)[1];
   const misuse = '// @ts-expect-error\nexport const wrong = () => fleet.groupStatus("no group");\n';
   writeFileSync(join(project, "example.ts"), example + misuse);
   writeFileSync(join(project, "dump.json"), JSON.stringify(list(estate())));

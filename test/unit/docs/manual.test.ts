@@ -73,3 +73,15 @@ test("every command that the manual shows exists, with its flags", () => {
   expect(["rollcall absent", "rollcall status --absent"].filter(isKnown)).toEqual([]);
   expect(lines.filter((line) => !isKnown(line))).toEqual([]);
 });
+
+test("every page is in the README's table", () => {
+  expect(pages.filter((page) => page !== "README.md" && !linksOf("README.md").includes(page))).toEqual([]);
+});
+
+test("every message that troubleshooting explains is in the source", () => {
+  const source = sourcesIn("lib", "infra/chart/templates").map(read).join("\n");
+  const messages = [...read("docs/troubleshooting.md").matchAll(/^- `([^`]+)`:/gm)].map(([, words]) => words);
+
+  expect(messages).toContain("No kubeconfig at");
+  expect(messages.filter((words) => !source.includes(words))).toEqual([]);
+});
