@@ -8,7 +8,7 @@ const LONGEST_QUIET_MS = 1_000;
 const BURST_END_MS = 1_000;
 /** After this many events of a burst, the next is not taken to stand alone even if it follows a pause. */
 const BURST_EVENTS = 5;
-/** With this many events for any targets within `STORM_MS`, none is taken to stand alone. */
+/** With this many events for any targets within `STORM_MS`, none is taken to stand alone, and no target counts as quiet. */
 const STORM_EVENTS = 8;
 const STORM_MS = 200;
 
@@ -46,6 +46,8 @@ export class Debounce {
   /** The times of the latest events, whatever their targets. */
   readonly #latest: number[] = [];
   #lastVersion = "";
+  /** The time of the latest event that was part of a storm. */
+  #stormAt = -Infinity;
 
   constructor(private readonly clock: Clock) {}
 
@@ -63,6 +65,7 @@ export class Debounce {
     if (resourceVersion !== this.#lastVersion && this.#latest.push(now) > STORM_EVENTS) this.#latest.shift();
     this.#lastVersion = resourceVersion;
     const isStorm = this.#latest.length === STORM_EVENTS && now - (this.#latest[0] ?? 0) < STORM_MS;
+    if (isStorm) this.#stormAt = now;
     const isAlone = !isStorm && burst.direct < BURST_EVENTS && now - burst.lastDirectAt >= SHORTEST_QUIET_MS;
     burst.direct += 1;
     burst.lastDirectAt = now;
@@ -71,13 +74,15 @@ export class Debounce {
 
   /** The wait is counted in sleeps, so that a step of the wall clock cannot stretch it. */
   async untilQuiet(burst: Burst, changes: () => number): Promise<void> {
+    // In a storm a target's events are spread among the others', so a gap between its own does not mean the end.
+    const latest = (): number => Math.max(burst.lastAt, this.#stormAt);
     for (let waitedMs = 0; waitedMs < longestWaitMs(changes()); ) {
-      const { lastAt } = burst;
+      const lastAt = latest();
       const ms = Math.ceil(clamp(lastAt + quietMs(burst) - this.clock.now(), 0, quietMs(burst)));
       await this.clock.sleep(ms);
       // A process that has been busy runs its timers before it reads the events that came meanwhile.
       await this.clock.sleep(1);
-      if (burst.lastAt === lastAt) return;
+      if (latest() === lastAt) return;
       waitedMs += ms + 1;
     }
   }

@@ -109,3 +109,17 @@ test("in a storm over many targets, each gets one message for its few events", a
   expect(sent.reduce((sum, { changes }) => sum + changes, 0)).toBe(500);
   expect(sent.length).toBeLessThanOrEqual(102);
 });
+
+test("in a storm a gap between one target's events sends nothing, and its events wait about a second", async () => {
+  const { outbox, sent } = watching();
+  const add = (name: string, event: number) =>
+    outbox.add({ ...target, name }, { kind: "Child", name: `c${event}`, resourceVersion: String(event) });
+  for (let event = 0; event < 300; event++) {
+    // The rare target's events are 500 ms apart, which is longer than it takes to count as quiet.
+    add(event % 50 === 25 ? "rare" : "busy", event);
+    await vi.advanceTimersByTimeAsync(10);
+  }
+  const inStorm = sent.filter(({ at }) => at > 100);
+  expect(inStorm.map(({ changes }) => changes)).toEqual([3, 3]);
+  expect(inStorm[0].at).toBeLessThan(250 + 1200);
+});
