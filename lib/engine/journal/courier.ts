@@ -46,6 +46,8 @@ export class Courier<Event> {
   #retriesPausedUntilMs = 0;
   #outagesInARow = 0;
   #problem: string | undefined;
+  /** The sorts of failure that have been warned of since the sink last took everything. */
+  readonly #warned = new Set<"refusal" | "outage">();
 
   constructor(private readonly options: CourierOptions<Event>) {}
 
@@ -77,6 +79,7 @@ export class Courier<Event> {
     }
     if (this.#problem && ![...this.#streams.values()].some(({ failures }) => failures > 0)) {
       this.#problem = undefined;
+      this.#warned.clear();
       report({ level: "info", event: "watching", message: `${sink.name} takes events again` });
     }
   }
@@ -106,8 +109,10 @@ export class Courier<Event> {
     } catch (error) {
       if (signal.aborted) return false;
       this.#backOff(stream, error);
-      // An answer may quote the event, so only the first of a run of failures is a warning.
-      const level = this.#problem === undefined ? "warn" : "debug";
+      // An answer may quote the event, so failures are told apart by their sort rather than their text.
+      const sort = error instanceof SinkError && error.refused ? "refusal" : "outage";
+      const level = this.#warned.has(sort) ? "debug" : "warn";
+      this.#warned.add(sort);
       this.#problem = messageOf(error);
       const message = `An event of ${object} is kept and will be sent again: ${this.#problem}`;
       report({ level, event: "notify-failed", object, message });

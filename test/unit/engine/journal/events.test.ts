@@ -77,6 +77,21 @@ test("Retry-After holds back every event", async () => {
   expect(rig.reports.map(({ message }) => message)).toContain("hooks.example takes events again");
 });
 
+test("a refusal that follows an outage is warned of too, once", async () => {
+  let asked = 0;
+  const rig = await withSink(async () => {
+    throw asked++ === 0 ? new SinkError("answered 429") : new SinkError(`answered 422: try ${asked}`, undefined, true);
+  });
+  await rig.set(FAILED);
+  await rig.time.pass(60_000);
+
+  expect(asked).toBeGreaterThan(2);
+  expect(rig.reports.filter(({ level }) => level === "warn")).toMatchObject([
+    { message: expect.stringContaining("answered 429") },
+    { message: expect.stringContaining("answered 422") },
+  ]);
+});
+
 test("a sink that hangs delays neither the journal nor the metrics", async () => {
   const rig = await withSink(() => new Promise(() => {}));
   await rig.set(FAILED);
