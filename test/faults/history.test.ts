@@ -84,7 +84,7 @@ test("the disk takes no more for a while, and an upgrade begins meanwhile", asyn
 
   limitFiles("0");
   await askFor("4.20.1");
-  await running.logged(/reef will be tried again .*Cannot use .*rollcall\.db/);
+  await running.logged(/reef will be tried again .*Cannot write .*rollcall\.db/);
   limitFiles("unlimited");
 
   await untilNewest({ version: "4.20.1", state: "Partial" });
