@@ -25,7 +25,10 @@ export interface Usage {
 export type Measured = Record<
   "change" | "rollout" | "checkIn" | "recheck" | "resync" | "handover" | "busyMinute" | "quietMinute",
   Usage
->;
+> & {
+  /** The CloudFormation type of each resource in the packaged stack. */
+  resourceTypes: string[];
+};
 
 const HOURS = 730;
 const MILLION = 1e6;
@@ -37,10 +40,10 @@ const CPU_SHARE = 1024 / 1769;
 const WAIT_MS_PER_REQUEST = 10;
 /** Five shifts an hour, each relieved by runs that stand by for 110 s on average and read the lease every second. */
 const STANDBY_SECONDS = 5 * 110;
-/** Five queues, each with five long polls of 20 s: with a concurrency cap, Lambda keeps them all. */
-const EMPTY_POLLS = 5 * 5 * 180;
-/** 27 alarms, about 25 metrics and the dashboard. */
-const MONITORING = 27 * 0.1 + 25 * 0.3 + 3;
+/** An hour of five long polls of 20 s: with a concurrency cap, Lambda keeps them all. */
+const EMPTY_POLLS_PER_QUEUE = 5 * 180;
+/** About 25 metrics, and the dashboard. */
+const METRICS_AND_DASHBOARD = 25 * 0.3 + 3;
 
 export function sum(...terms: [times: number, usage: Usage][]): Usage {
   const names = Object.keys(terms[0][1]) as (keyof Usage)[];
@@ -59,7 +62,11 @@ export function idleHour({ busyMinute, quietMinute, resync, handover }: Measured
  * fallen silent. A day has one lone change for each cluster, and five rollouts to all.
  */
 function monthlyCost(clusters: number, measured: Measured): Record<string, number> {
-  const { checkIn, recheck, change, rollout, resync, handover, busyMinute } = measured;
+  const { checkIn, recheck, change, rollout, resync, handover, busyMinute, resourceTypes } = measured;
+  const count = (type: string): number => resourceTypes.filter((own) => own === type).length;
+  // Dead-letter queues have no mapping, and nothing polls them.
+  const emptyPolls = count("AWS::Lambda::EventSourceMapping") * EMPTY_POLLS_PER_QUEUE;
+  const monitoring = count("AWS::CloudWatch::Alarm") * 0.1 + METRICS_AND_DASHBOARD;
   const passes = sum(
     [6, resync],
     [4 * clusters, checkIn],
@@ -73,10 +80,10 @@ function monthlyCost(clusters: number, measured: Measured): Record<string, numbe
   return {
     "Watcher, always on": 0.5 * HOURS * (3600 + STANDBY_SECONDS) * GB_SECOND,
     Functions: functionSeconds * GB_SECOND + (used.batches * 0.2) / MILLION,
-    SQS: ((used.sends + 2 * used.batches + HOURS * EMPTY_POLLS) * 0.5) / MILLION,
+    SQS: ((used.sends + 2 * used.batches + HOURS * emptyPolls) * 0.5) / MILLION,
     DynamoDB: ((used.readUnits + HOURS * STANDBY_SECONDS) * 0.125 + used.writeUnits * 0.625) / MILLION,
     // Lambda adds about 400 bytes of its own to the log of each invocation.
-    CloudWatch: MONITORING + ((used.logBytes + 400 * used.batches) / GB) * 0.5,
+    CloudWatch: monitoring + ((used.logBytes + 400 * used.batches) / GB) * 0.5,
     // With its address, for a private endpoint only. SQS and DynamoDB pass through it, at about 3 KB a request.
     "One NAT gateway":
       (0.045 + 0.005) * HOURS +

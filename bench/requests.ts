@@ -195,6 +195,7 @@ async function measure(clusters: number): Promise<Measured> {
       busyMinute,
       quietMinute: sum([1 / QUIET_MINUTES, quiet]),
       resync: sum([1, both], [-1, handover]),
+      resourceTypes: Object.values<Json>(stack.resources).map(({ Type }) => Type),
     };
 
     const row = (
