@@ -39,9 +39,12 @@ export interface Handler<Event, Result, R extends Runtime> extends Handle<Event,
   on(runtime: R): Handle<Event, Result>;
 }
 
-/** `deployed` is called once, at the first invocation, so a warm function keeps its connections and caches. */
+/**
+ * `deployed` is called once, at the first invocation, so a warm function keeps its connections and caches.
+ * Whatever must be awaited belongs in it: `osls invoke local` cannot load a handler that has a top-level await.
+ */
 export function defineHandler<Event, Result, R extends Runtime>(
-  deployed: () => R,
+  deployed: () => R | Promise<R>,
   create: (runtime: R) => Handle<Event, Result>,
 ): Handler<Event, Result, R> {
   function on(runtime: R): Handle<Event, Result> {
@@ -53,7 +56,7 @@ export function defineHandler<Event, Result, R extends Runtime>(
   }
   let warm: Handle<Event, Result> | undefined;
   const handler: Handle<Event, Result> = async (event, context) => {
-    warm ??= on(deployed());
+    warm ??= on(await deployed());
     return warm(event, context);
   };
   return Object.assign(handler, { on });

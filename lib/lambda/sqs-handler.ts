@@ -31,8 +31,11 @@ const eventSchema = z.object({
 });
 
 /** A system as a function on its queue. The messages that it reports as failed come again, the rest are deleted. */
-export function sqsHandler(source: System | ((services: Services) => System)): SqsHandler {
-  return defineHandler(deployedRuntime, (runtime) => {
+export function sqsHandler(
+  source: System | ((services: Services) => System),
+  deployed: () => Runtime | Promise<Runtime> = deployedRuntime,
+): SqsHandler {
+  return defineHandler(deployed, (runtime) => {
     const system = typeof source === "function" ? source(runtime.services) : source;
     const worker = createWorker({ ...runtime, system, selection: select([system], within(system, runtime.choice)) });
     const work = onlyFrom(runtime.sender, system.name, runtime.report, worker);

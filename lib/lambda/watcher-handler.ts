@@ -21,6 +21,7 @@ import type { Services } from "../systems/index.ts";
 import { deployedRuntime } from "./deployed.ts";
 import { type Environment, readEnvironment } from "./environment.ts";
 import { defineHandler, type Handler, type WatcherRuntime } from "./handler.ts";
+import { withDeployedRules } from "./rules.ts";
 import { shiftAt } from "./shift.ts";
 
 /** Time to send what is held and save the cursors. */
@@ -38,7 +39,8 @@ interface WatcherResult {
 export type WatcherHandler = Handler<unknown, WatcherResult, WatcherRuntime>;
 
 export function watcherHandler(systems: (services?: Services) => readonly System[]): WatcherHandler {
-  const deployed = (): WatcherRuntime => deployedWatcher(systems());
+  // A rule decides which changes of an object are news to its parent.
+  const deployed = (): Promise<WatcherRuntime> => withDeployedRules(deployedWatcher(systems()));
   return defineHandler(deployed, (runtime) => {
     const all = systems(runtime.services);
     const selection = select(all, runtime.choice);
