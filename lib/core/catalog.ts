@@ -3,6 +3,7 @@ import * as z from "zod";
 import { CRD } from "./crd.ts";
 import { groupKindOf, groupOf, isKind, type Kind, type KubeObject } from "./objects.ts";
 import { listOf, struct, text } from "./schema.ts";
+import { plural } from "./words.ts";
 
 /** By `groupKindOf`. */
 const SHORT_NAMES = new Map(
@@ -43,16 +44,10 @@ const definition = z.object({
   }),
 });
 
-function pluralOf(kind: string): string {
-  const word = kind.toLowerCase();
-  if (word === "endpoints") return word;
-  return /(?:s|x|ch|sh)$/.test(word) ? `${word}es` : /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : `${word}s`;
-}
-
 /** The names that a kind has by habit. */
 export function guessKind(group: string, kind: string, version = "v1"): Kind {
   const shortNames = SHORT_NAMES.get(groupKindOf({ group, kind }))?.split(" ");
-  return { group, version, kind, plural: pluralOf(kind), namespaced: true, shortNames };
+  return { group, version, kind, plural: plural(kind.toLowerCase()), namespaced: true, shortNames };
 }
 
 /** The kinds of these objects. */

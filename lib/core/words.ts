@@ -1,6 +1,12 @@
+/** `Pods`, `Ingresses`, `NetworkPolicies`, by the rules that Kubernetes names its resources with. */
+export function plural(noun: string): string {
+  if (/^endpoints$/i.test(noun)) return noun;
+  return /(?:s|x|ch|sh)$/.test(noun) ? `${noun}es` : /[^aeiou]y$/.test(noun) ? `${noun.slice(0, -1)}ies` : `${noun}s`;
+}
+
 /** `1 pod`, `2 pods` */
 export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+  return `${count} ${count === 1 ? noun : plural(noun)}`;
 }
 
 /** `a, b, c and 409 more`. */

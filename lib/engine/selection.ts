@@ -1,4 +1,5 @@
 import { UserError } from "../core/errors.ts";
+import { grantsOf } from "../core/grants.ts";
 import { FURTHER_PART } from "../core/judged.ts";
 import { unknownWord } from "../core/names.ts";
 import { declarationsOf, type Part, type Reconciler, type System } from "../core/system.ts";
@@ -12,7 +13,7 @@ export interface Selection {
 export interface Choice {
   /** Default: every part. */
   readonly only?: readonly string[] | undefined;
-  /** `true` stands for every running part whose writes can be undone. Default: none. */
+  /** `true` stands for every running part that writes, and whose writes can be undone. Default: none. */
   readonly write?: readonly string[] | boolean | undefined;
 }
 
@@ -26,7 +27,8 @@ export function select(systems: readonly System[], { only, write = false }: Choi
   const parts = new Set(only ? [...only, ...names.filter((name) => name === FURTHER_PART)] : names);
   const idle = named.find((name) => !parts.has(name));
   if (idle) throw new UserError(`Part ${idle} is told to write but not to run. Add it to the parts that run (--only).`);
-  const reversible = all.filter((part) => !part.irreversible && parts.has(part.name)).map((part) => part.name);
+  const writers = all.filter((part) => grantsOf(part, "write").length > 0);
+  const reversible = writers.filter((part) => !part.irreversible && parts.has(part.name)).map((part) => part.name);
   return { parts, write: new Set(write === true ? reversible : named) };
 }
 

@@ -41,7 +41,7 @@ labels: {{- merge (include "rollcall.labels" $root | fromYaml) (last .) | toYaml
 {{- $held := list -}}
 {{- range $running -}}
   {{- $part := get $parts . -}}
-  {{- if or (has . $named) (and (eq (toString $.Values.write) "true") (not $part.irreversible)) -}}
+  {{- if or (has . $named) (and (eq (toString $.Values.write) "true") $part.rules.write (not $part.irreversible)) -}}
     {{- $writing = append $writing . -}}
     {{- if and $.Values.takeover $part.takeover -}}
       {{- $held = append $held . -}}
