@@ -65,6 +65,7 @@ test("it plays on a real API server, and leaves only its report and the data to 
   expect(code).toBe(0);
   expect(stdout).toContain("read back from a real API server");
   expect(stdout).toMatch(/same counts.*\n.* Bundle shop-web .* 4\/4\n[\s\S]*hands back.*\n.* Bundle shop-web .* 0\/4/);
+  expect(stdout).toMatch(/is news.*\n.* Bundle shop-web .* 3\/4, NotReady/);
   expect(stdout).toMatch(wholeStory);
   expectOnlyAReport(stdout, temp);
   await expectItsLastLineServes(stdout);

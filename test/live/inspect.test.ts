@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import getPort from "get-port";
 import { beforeAll, expect, test } from "vitest";
 import { runCli, spawnCli, tempFile, tempFolder } from "../support/cli.ts";
-import { hostedEstate, list, NOW, runEstate, troubles } from "../support/estate.ts";
+import { hostedEstate, list, runEstate, troubles } from "../support/estate.ts";
 import { grant } from "../support/inspect.ts";
 import { readiness, seed, workspace } from "../support/live-fleet.ts";
 import { deployment, edited, pod, replicaSet } from "../support/rollout.ts";
@@ -56,10 +56,14 @@ test("a cluster and its dump give the same answers for all four systems, and not
     kind: "ClusterApprovalRequestList",
     items: [],
   };
-  const dump = tempFile("dump.json", [list(before), noRequests].map((part) => JSON.stringify(part)).join("\n"));
+  const noPools = { apiVersion: "hypershift.openshift.io/v1beta1", kind: "NodePoolList", items: [] };
+  const parts = [list(before), noRequests, noPools];
+  const dump = tempFile("dump.json", parts.map((part) => JSON.stringify(part)).join("\n"));
+  // A cluster refuses a past time, so this one lies beyond the test's end.
+  const now = new Date(Date.now() + 300_000).toISOString();
   for (const command of ["status", "diff"]) {
-    const live = await cli(`${command} -A -o json --now ${NOW}`);
-    const { stdout, ...dumped } = await cli(`${command} -f ${dump} -o json --now ${NOW}`);
+    const live = await cli(`${command} -A -o json --now ${now}`);
+    const { stdout, ...dumped } = await cli(`${command} -f ${dump} -o json --now ${now}`);
     expect(live).toEqual({ ...dumped, stdout: stdout.replaceAll(dump, JSON.parse(live.stdout).hub) });
     expect(JSON.parse(live.stdout).items.map(({ kind }) => kind)).toEqual(
       expect.arrayContaining(["GitRepo", "HostedCluster", "ClusterStagedUpdateRun", "Deployment"]),
