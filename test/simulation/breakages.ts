@@ -85,17 +85,12 @@ export const BREAKAGES: Record<string, Breakage> = {
     "await setTimer(store, { system: system.name, target, at: retryAt, rebuild: true });",
     "",
   ),
-  "save no state after an idle pass": {
-    ...edit(
-      "engine/state/state.ts",
-      "const options =",
-      "if (JSON.stringify({ ...state, listed: 0 }) === JSON.stringify({ ...loaded.state, listed: 0 })) return true; const options =",
-      "rollout",
-      "write outlives its cause",
-      "pod flaps",
-    ),
-    from: 41_000,
-  },
+  "save no state after an idle pass": edit(
+    "engine/pass/save.ts",
+    "messages.every(({ routine, again }) => routine && !again)",
+    "true",
+    "write outlives its cause",
+  ),
   "delete a timer that was set again": edit(
     "engine/state/timers.ts",
     "id: item.id }, item.revision)",
@@ -109,7 +104,7 @@ export const BREAKAGES: Record<string, Breakage> = {
     "engine/pass/load.ts",
     "rebuild || messages.some(({ again }) => again)",
     "rebuild",
-    "crash before",
+    "entry outlives its cause",
   ),
   "order entries by the clock": edit("engine/journal/next.ts", "Date.parse(present.time) + 1", "0", "clock skew"),
   "journal an unchanged verdict": edit("engine/journal/next.ts", "unchanged && milestones.length === 0", "false"),
@@ -117,6 +112,8 @@ export const BREAKAGES: Record<string, Breakage> = {
     "engine/journal/keeper.ts",
     "this.#isTarget(object) === false",
     "false",
+    "delete parent",
+    "compaction",
   ),
   "take a failed event for a sent one": edit(
     "engine/journal/courier.ts",
@@ -130,10 +127,14 @@ export const BREAKAGES: Record<string, Breakage> = {
     "fleet",
     "disorder",
   ),
-  "let a worker's copy be older than the ledger": {
-    ...edit("systems/fleet/ledger.ts", "isNewer(latest.resourceVersion, head.seen) && ", "", "fleet", "disorder"),
-    from: 6_000,
-  },
+  "let a worker's copy be older than the ledger": edit(
+    "systems/fleet/ledger.ts",
+    "isNewer(latest.resourceVersion, head.seen) && ",
+    "",
+    "fleet",
+    "disorder",
+    "agent reports twice",
+  ),
   "believe the commit label of a cluster that new values have not reached": edit(
     "systems/fleet/behind.ts",
     "= unavailable[maxUnavailablePartitions];",

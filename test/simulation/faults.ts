@@ -1,3 +1,4 @@
+import { HEADS } from "../../lib/engine/journal/layout.ts";
 import { ClusterError } from "../../lib/engine/ports.ts";
 import type { Machinery, Moves } from "./moves.ts";
 import { type Call, type Caught, type Trap, unavailable } from "./network.ts";
@@ -74,6 +75,23 @@ const onCalls: Moves<Machinery> = {
     cluster.undo();
     return world.time.sleep(LONG_MS).then(serve);
   }),
+  // The worker dies between the journal and its state, and the next one finds the verdict that the state remembers.
+  "entry outlives its cause": [
+    4,
+    ({ network, cluster }) =>
+      network.traps.push({
+        name: "entry outlives its cause",
+        role: "worker",
+        types: ["save"],
+        partition: HEADS,
+        skip: 0,
+        times: 1,
+        spring({ process, serve }) {
+          cluster.undo();
+          return serve().finally(() => process.crash());
+        },
+      }),
+  ],
   ...trap(
     "409",
     [WRITE],

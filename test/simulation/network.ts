@@ -9,6 +9,8 @@ export interface Call {
   readonly type: "discover" | "get" | "list" | "watch" | "write" | "load" | "save" | "send" | "notify";
   /** What a write is aimed at. */
   readonly object?: Json;
+  /** What a save is aimed at. */
+  readonly partition?: string;
   /** Does as much of it as a failure half-way would. */
   partly?(): Promise<unknown>;
 }
@@ -23,6 +25,8 @@ export interface Trap {
   readonly name: string;
   readonly role: Role;
   readonly types: readonly Call["type"][];
+  /** If given, it catches only saves to this partition. */
+  readonly partition?: string;
   /** How many such calls pass first. */
   skip: number;
   /** How many it then catches. */
@@ -98,8 +102,12 @@ export class Network {
   #trapFor(process: Process, call: Call): Trap | undefined {
     const { elapsedMs } = this.world.time;
     const trap = this.traps.find(
-      ({ role, types, times, until = Infinity }) =>
-        times > 0 && until > elapsedMs && types.includes(call.type) && process.roles.includes(role),
+      ({ role, types, times, until = Infinity, partition = call.partition }) =>
+        times > 0 &&
+        until > elapsedMs &&
+        types.includes(call.type) &&
+        partition === call.partition &&
+        process.roles.includes(role),
     );
     if (!trap || trap.skip-- > 0) return undefined;
     trap.times -= 1;

@@ -87,7 +87,8 @@ export class Process {
   readonly store: Store = {
     get: (key) => this.#call({ type: "load" }, () => this.world.store.get(key)),
     query: (...query) => this.#call({ type: "load" }, () => this.world.store.query(...query)),
-    put: (key, value, options) => this.#call({ type: "save" }, () => this.world.store.put(key, value, options)),
+    put: (key, value, options) =>
+      this.#call({ type: "save", partition: key.partition }, () => this.world.store.put(key, value, options)),
     delete: (key, expect) => this.#call({ type: "save" }, () => this.world.store.delete(key, expect)),
   };
 

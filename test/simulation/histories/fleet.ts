@@ -121,6 +121,15 @@ export const fleet: History = {
     ...PARTITION_MOVES,
     "agent reports": [10, agentReports],
     "many agents report": [2, (on) => Array.from({ length: 6 }, () => agentReports(on))],
+    // Far enough apart for two messages, of which the first may come last.
+    "agent reports twice": [
+      3,
+      async ({ cluster, dice, world }) => {
+        const reported = cluster.edit(dice.pick(chaotic(cluster, "BundleDeployment")), { status: report(dice) });
+        await world.time.pass(2_000);
+        cluster.edit(reported, { status: report(dice) });
+      },
+    ],
     "create deployment": [5, ({ cluster, dice }) => cluster.put(anyDeployment(dice))],
     "delete deployment": [3, ({ cluster, dice }) => cluster.purge(dice.pick(chaotic(cluster, "BundleDeployment")))],
     "move deployment": [3, editing(["BundleDeployment"], (dice) => ({ metadata: { labels: links(dice) } }))],
