@@ -51,6 +51,7 @@ async function expectItsLastLineServes(stdout: string) {
     cards: decks.flatMap(({ cards }) => cards.map(({ id, standing, stale }) => [id, standing.state, stale])),
   });
   expect(served.incidents).not.toEqual([]);
+  expect(saved.decks.flatMap(({ cards }) => cards.filter(({ stale }) => stale))).toEqual([]);
   expect(gist(served)).toEqual(gist(saved));
   expect((await server.stop()).code).toBe(0);
 }

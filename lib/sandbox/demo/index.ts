@@ -7,7 +7,7 @@ import { DEFAULT_RESYNC_MS, systemClock } from "../../engine/clock.ts";
 import { select } from "../../engine/selection.ts";
 import { type PipelineOptions, runPipeline } from "../../process/pipeline.ts";
 import { createSystems } from "../../systems/index.ts";
-import { leaveKeepsakes } from "./keepsakes.ts";
+import { leaveKeepsakes, untilNothingIsStale } from "./keepsakes.ts";
 import { controlPlaneUpgrade, releases } from "./scenes/control-plane-upgrade.ts";
 import { fleetCanary } from "./scenes/fleet-canary.ts";
 import { fleetDrift } from "./scenes/fleet-drift.ts";
@@ -52,6 +52,9 @@ export async function playDemo({ inMemory, print, say }: DemoOptions): Promise<v
       print(`\n${pc.bold(`${index + 1}. ${scene.title}`)}`);
       await scene.play(stage);
     }
+    await untilNothingIsStale(cluster, systems);
+    // The report, the dump and the record are read one after another, and must show the same moment.
+    await stopPipeline();
     const { report, program, serveFlags } = await leaveKeepsakes(cluster, systems, store);
     print(`\nOpen the report in a browser:    ${pc.bold(report)}`);
     print(`Try your own cluster, read-only: ${pc.bold(`${program} status -A`)}`);

@@ -2,8 +2,10 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openStateFolder } from "../../adapters/disk/state-folder.ts";
 import type { MemoryStore } from "../../adapters/memory/store.ts";
+import { UserError } from "../../core/errors.ts";
 import { groupKindOf, type KubeObject } from "../../core/objects.ts";
 import type { System } from "../../core/system.ts";
 import { watchesOf } from "../../core/watches.ts";
@@ -12,6 +14,8 @@ import type { Cluster } from "../../engine/ports.ts";
 import { hubPage } from "../../views/report/hub.ts";
 import { writeReport } from "../../views/report/index.ts";
 import { survey } from "../../views/status/survey.ts";
+
+const SETTLE_TIMEOUT_MS = 60_000;
 
 interface Keepsakes {
   /** The page's path. */
@@ -39,6 +43,16 @@ async function saveRecord(store: MemoryStore, path: string): Promise<void> {
     }
   } finally {
     await folder.close();
+  }
+}
+
+/** A scene waits only for the fields that it shows, so other writes may still be on their way. */
+export async function untilNothingIsStale(source: Cluster, systems: readonly System[]): Promise<void> {
+  for (const deadline = Date.now() + SETTLE_TIMEOUT_MS; ; await sleep(250)) {
+    const { assessments } = await survey({ source, systems, nowMs: Date.now() }, "demo");
+    const stale = assessments.find(({ staleFields }) => staleFields.length > 0);
+    if (!stale) return;
+    if (Date.now() > deadline) throw new UserError(`The demo stopped: ${stale.kind} ${stale.name} stayed out of date.`);
   }
 }
 
