@@ -23,7 +23,7 @@ async function settle(objects, read) {
     },
   };
   const systems = [
-    { name: "links", kinds: [], parts: [{ name: "links", kinds: [{ kind: reconciler.kind, reconciler }] }] },
+    { name: "links", kinds: [], parts: [{ name: "links", owns: [], kinds: [{ kind: reconciler.kind, reconciler }] }] },
   ];
   const computed = await computeFixedPoint(objects, { systems, nowMs: 0 });
   return { passes: passes.join(""), depths: computed.objects.map(({ status }) => status.depth) };
