@@ -1,7 +1,7 @@
 // moto on loopback, behind a proxy that records every request and can play an outage.
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
-import { createServer, request as forward } from "node:http";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -13,6 +13,7 @@ import { startReaper } from "../../lib/sandbox/reaper.ts";
 import { Server } from "../../lib/sandbox/server.ts";
 import { createSystems } from "../../lib/systems/index.ts";
 import { condaPrograms } from "./conda.ts";
+import { takingTurns } from "./moto-turns.ts";
 import type { Json } from "./sandbox.ts";
 
 export const REGION = "us-east-1";
@@ -47,6 +48,7 @@ export async function startMoto(dynamoEndpoint?: string) {
   /** Services, such as `sqs`, that answer 503 while they are in here. */
   const down = new Set<string>();
   const connections = new Map<string, Set<unknown>>();
+  const ask = takingTurns();
   const proxy = createServer(async (incoming, response) => {
     const { method, url: path, headers } = incoming;
     const body = await buffer(incoming).catch(() => Buffer.alloc(0));
@@ -61,13 +63,13 @@ export async function startMoto(dynamoEndpoint?: string) {
     if (operation) requests.push(request);
     connections.set(caller, (connections.get(caller) ?? new Set()).add(incoming.socket));
     const emulator = (service === "dynamodb" && dynamoEndpoint) || direct;
-    const outgoing = forward(emulator, { method, path, headers, agent: false }, async (answer) => {
-      const bytes = await buffer(answer).catch(() => Buffer.alloc(0));
-      if (operation && answer.statusCode === 200 && bytes.length > 0) request.output = JSON.parse(`${bytes}`);
-      // moto closes every connection, which AWS does not.
-      response.writeHead(answer.statusCode ?? 502, { ...answer.headers, connection: "keep-alive" }).end(bytes);
-    });
-    outgoing.on("error", () => response.destroy()).end(body);
+    const isWanted = () => !incoming.socket.destroyed;
+    const asked = { emulator, service, operation, method, path, headers, body, isWanted };
+    const answer = await ask(asked).catch(() => undefined);
+    if (!answer) return void response.destroy();
+    if (operation && answer.status === 200 && answer.body.length > 0) request.output = JSON.parse(`${answer.body}`);
+    // moto closes every connection, which AWS does not.
+    response.writeHead(answer.status, { ...answer.headers, connection: "keep-alive" }).end(answer.body);
   });
   proxy.keepAliveTimeout = 600_000;
   await once(proxy.listen(0, "127.0.0.1"), "listening");
