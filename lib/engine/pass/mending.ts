@@ -88,6 +88,8 @@ export async function mend<U extends Update>(object: KubeObject, update: U, mend
   const replaced = isReplaced(state, object, update);
   // While the counts move, the two writers merely see them at different moments.
   const isRepeat = replaced && last?.summary === update.summary;
+  // A busy controller's write may land late after any change, so only the contests over the same counts add up.
+  if (last?.contests.length && last.summary !== update.summary) amend(state, object, update, { contests: [] });
   const stale = staleForm(object, update);
   if (stale && isInForce(last?.yielded, nowMs)) return { next: "write", update: stale, isContest: false };
   if (!stale) {

@@ -106,6 +106,17 @@ test("counts that move are no contest, however often Fleet's late write replaces
   expect(world.events("yielded")).toEqual([]);
 });
 
+test("one late write of Fleet's after each of many changes does not add up to a yield", async () => {
+  const world = await beside();
+  for (let round = 0; round < 6; round++) {
+    await world.change(deployment, readiness(round % 2 === 1));
+    await world.change(bundle, { status: { summary: { ready: 9 } } });
+    await world.afterGrace(bundle);
+    expect((await world.status(bundle)).summary.ready).toBe(1 + (round % 2));
+  }
+  expect(world.events("yielded")).toEqual([]);
+});
+
 test("a lasting disagreement on counts ends in a yield", async () => {
   const world = await beside();
   for (const expected of [2, 2, 9]) {
