@@ -48,19 +48,20 @@ function inStockWording<U extends Update>(update: U): U {
 
 /**
  * Whether a stock controller writes the fields of these updates, which are all of one object. Managed fields show
- * it. One that only removes a field leaves no trace there, and is known by having replaced our write with its wording.
+ * it, until our write has taken all its fields over, so the sighting is remembered. One that only removes a field
+ * leaves no trace there, and is known by having replaced our write with its wording.
  */
 export function isShared(state: TargetState, object: KubeObject, updates: readonly Update[], nowMs: number): boolean {
   if (!updates.every(({ stock }) => stock)) return false;
   const isWorded = (): boolean => updates.every((update) => isStored(object, inStockWording(update)));
-  for (const update of updates) {
-    if (isReplaced(state, object, update) && !isStored(object, update) && isWorded())
-      amend(state, object, update, { sharedAt: nowMs });
-  }
-  const seenAt = updates.flatMap((update) => [
-    ...otherHolders(object, update).map(({ time = "" }) => Date.parse(time)),
-    lastWriteOf(state, object, update)?.sharedAt ?? Number.NaN,
-  ]);
+  const seenAt = updates.map((update) => {
+    const known = lastWriteOf(state, object, update)?.sharedAt ?? -Infinity;
+    const isReworded = isReplaced(state, object, update) && !isStored(object, update) && isWorded();
+    const heldAt = Date.parse(otherHolders(object, update).at(-1)?.time ?? "") || -Infinity;
+    const sharedAt = Math.max(isReworded ? nowMs : known, heldAt);
+    if (sharedAt !== known) amend(state, object, update, { sharedAt });
+    return sharedAt;
+  });
   const oursAt = Date.parse(ourStamp(object)) || 0;
   return seenAt.some((at) => at > oursAt - GONE_AFTER_MS);
 }

@@ -17,7 +17,7 @@ const lastWrite = z.object({
   stamp: z.string(),
   /** The update's words for the log, which hold its counts. */
   summary: z.string().optional(),
-  /** When a stock controller last replaced our write with its own wording. */
+  /** When a stock controller is last known to have written these fields. */
   sharedAt: z.number().optional(),
   /** The stored value that a stock controller has been given time to refresh, and since when. */
   stale: z.object({ digest: z.string(), since: z.number() }).optional(),

@@ -81,6 +81,15 @@ test("clearing resourceKey leaves no managed field, yet is no contest and is not
   expect(world.events("yielded")).toEqual([]);
 });
 
+test("Fleet is still known to be there once a write has taken over all its managed fields", async () => {
+  const world = await beside();
+  await world.change(bundle, { metadata: { managedFields: [managedBy("rollcall", NOW_MS)] } });
+  await world.change(deployment, readiness(false));
+
+  expect(await world.status(bundle)).toMatchObject({ summary: { ready: 1 } });
+  expect((await world.status(bundle)).resourceKey).toBeUndefined();
+});
+
 test("Fleet's news is not overwritten while the event that it tells of is still on its way", async () => {
   const world = await beside();
   await world.change(deployment, readiness(false));
