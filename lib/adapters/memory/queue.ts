@@ -16,9 +16,31 @@ const BATCH_SIZE = 10;
 interface Lane {
   readonly worker: Worker;
   readonly groups: Map<string, Incoming[]>;
-  /** Groups that have messages and no worker, longest waiting first. */
-  readonly ready: Set<string>;
+  /** Groups that have messages and no worker. */
+  readonly ready: Turns;
   working: number;
+}
+
+/** Waiting groups. Kinds take turns, so that a thousand Clusters do not hold back the one Bundle that says why they fail. */
+class Turns {
+  /** Both levels are longest waiting first. */
+  readonly #byKind = new Map<string, Set<string>>();
+
+  /** A group is a `targetKey`, which starts with its kind. */
+  add(group: string): void {
+    upsert(this.#byKind, group.split(" ", 1)[0] as string, () => new Set()).add(group);
+  }
+
+  take(): string | undefined {
+    const [first] = this.#byKind;
+    if (!first) return undefined;
+    const [kind, groups] = first;
+    const [group] = groups;
+    groups.delete(group as string);
+    this.#byKind.delete(kind);
+    if (groups.size > 0) this.#byKind.set(kind, groups);
+    return group;
+  }
 }
 
 export class LocalQueue implements Queue {
@@ -35,7 +57,7 @@ export class LocalQueue implements Queue {
   ) {
     this.#options = { clock, concurrency, redeliverMs };
     this.#lanes = new Map(
-      [...workers].map(([system, worker]) => [system, { worker, groups: new Map(), ready: new Set(), working: 0 }]),
+      [...workers].map(([system, worker]) => [system, { worker, groups: new Map(), ready: new Turns(), working: 0 }]),
     );
   }
 
@@ -56,9 +78,9 @@ export class LocalQueue implements Queue {
   }
 
   #dispatch(lane: Lane): void {
-    for (const group of lane.ready) {
-      if (lane.working >= this.#options.concurrency || this.#closed.signal.aborted) return;
-      lane.ready.delete(group);
+    while (lane.working < this.#options.concurrency && !this.#closed.signal.aborted) {
+      const group = lane.ready.take();
+      if (group === undefined) return;
       void this.#deliver(lane, group, lane.groups.get(group) ?? []);
     }
   }
