@@ -8,7 +8,7 @@ const env = {
 
 /** Suites that start servers or keep a core busy, by how many of their files run at once. */
 const suites = {
-  simulation: 1,
+  simulation: 2,
   live: 3,
   contract: 3,
   conformance: 1,
@@ -28,7 +28,16 @@ const suites = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], env, testTimeout: 60_000 } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/unit/**/*.test.ts"],
+          env,
+          maxWorkers: 2,
+          sequence: { groupOrder: 2 },
+          testTimeout: 60_000,
+        },
+      },
       ...Object.entries(suites).map(([name, maxWorkers]) => ({
         test: {
           name,
