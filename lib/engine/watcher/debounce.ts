@@ -1,7 +1,5 @@
 // The one debounce. An event that stands alone is sent at once. The events of a burst wait until their target has been
 // quiet, or for the longest wait, since every pass costs reads and a write.
-import { groupKindOf } from "../../core/objects.ts";
-import type { Change } from "../../core/reader.ts";
 import type { Clock } from "../ports.ts";
 
 const SHORTEST_QUIET_MS = 100;
@@ -10,7 +8,7 @@ const LONGEST_QUIET_MS = 1_000;
 const BURST_END_MS = 1_000;
 /** After this many events of a burst, the next is not taken to stand alone even if it follows a pause. */
 const BURST_EVENTS = 5;
-/** With this many events for any targets within `STORM_MS`, none is taken to stand alone. */
+/** With this many events for any targets within `STORM_MS`, none is taken to stand alone, and no target counts as quiet. */
 const STORM_EVENTS = 8;
 const STORM_MS = 200;
 
@@ -22,8 +20,6 @@ export interface Burst {
   /** Of the events of the target itself and of its own children. */
   direct: number;
   lastDirectAt: number;
-  /** The `groupKindOf` of each direct event. */
-  readonly kinds: Set<string>;
 }
 
 function clamp(value: number, least: number, most: number): number {
@@ -33,14 +29,6 @@ function clamp(value: number, least: number, most: number): number {
 /** Longer after a long burst: a pass is then expensive, and a pause may only be a slow API server. */
 function quietMs({ startedAt, lastAt }: Burst): number {
   return Math.min(LONGEST_QUIET_MS, SHORTEST_QUIET_MS + Math.abs(lastAt - startedAt) / 30);
-}
-
-/**
- * In a storm a target's events are spread among the others', so it must be quiet for this much longer. A target with
- * few events does not wait for the storm's end, when all such targets would be due at once.
- */
-function stormGapMs({ direct }: Burst): number {
-  return Math.max(200, 60 * direct);
 }
 
 function hasEnded(burst: Burst, now: number): boolean {
@@ -58,8 +46,8 @@ export class Debounce {
   /** The times of the latest events, whatever their targets. */
   readonly #latest: number[] = [];
   #lastVersion = "";
-  /** The time of the latest event that was part of a storm. By kind, or the writes that a storm causes would prolong it. */
-  readonly #stormAt = new Map<string, number>();
+  /** The time of the latest event that was part of a storm. */
+  #stormAt = -Infinity;
 
   constructor(private readonly clock: Clock) {}
 
@@ -67,20 +55,17 @@ export class Debounce {
    * Notes an event for a target. Returns the burst to wait for, or undefined if the event stands alone. An indirect
    * event, that of a grandchild, always waits: the child in between usually changes next, and one pass serves both.
    */
-  note(target: string, change: Change, indirect = false): Burst | undefined {
+  note(target: string, resourceVersion: string, indirect = false): Burst | undefined {
     const now = this.clock.now();
     const burst = this.#burstOf(target, now);
     burst.lastAt = now;
     if (indirect) return burst;
 
-    const { resourceVersion } = change;
-    const kind = groupKindOf(change);
-    burst.kinds.add(kind);
     // An event that concerns several targets counts once.
     if (resourceVersion !== this.#lastVersion && this.#latest.push(now) > STORM_EVENTS) this.#latest.shift();
     this.#lastVersion = resourceVersion;
     const isStorm = this.#latest.length === STORM_EVENTS && now - (this.#latest[0] ?? 0) < STORM_MS;
-    if (isStorm) this.#stormAt.set(kind, now);
+    if (isStorm) this.#stormAt = now;
     const isAlone = !isStorm && burst.direct < BURST_EVENTS && now - burst.lastDirectAt >= SHORTEST_QUIET_MS;
     burst.direct += 1;
     burst.lastDirectAt = now;
@@ -89,8 +74,8 @@ export class Debounce {
 
   /** The wait is counted in sleeps, so that a step of the wall clock cannot stretch it. */
   async untilQuiet(burst: Burst, changes: () => number): Promise<void> {
-    const stormAt = (): number => Math.max(...[...burst.kinds].map((kind) => this.#stormAt.get(kind) ?? -Infinity));
-    const latest = (): number => clamp(stormAt(), burst.lastAt, burst.lastAt + stormGapMs(burst));
+    // In a storm a target's events are spread among the others', so a gap between its own does not mean the end.
+    const latest = (): number => Math.max(burst.lastAt, this.#stormAt);
     for (let waitedMs = 0; waitedMs < longestWaitMs(changes()); ) {
       const lastAt = latest();
       const ms = Math.ceil(clamp(lastAt + quietMs(burst) - this.clock.now(), 0, quietMs(burst)));
@@ -109,10 +94,8 @@ export class Debounce {
       if (!hasEnded(burst, now)) break;
       this.#bursts.delete(other);
     }
-    const burst: Burst =
-      known && !hasEnded(known, now)
-        ? known
-        : { startedAt: now, lastAt: now, direct: 0, lastDirectAt: -Infinity, kinds: new Set() };
+    const burst =
+      known && !hasEnded(known, now) ? known : { startedAt: now, lastAt: now, direct: 0, lastDirectAt: -Infinity };
     this.#bursts.set(target, burst);
     return burst;
   }

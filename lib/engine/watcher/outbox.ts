@@ -89,7 +89,7 @@ export class Outbox {
       }
     }
 
-    const burst = change && this.#debounce.note(key, change, route.indirect);
+    const burst = change && this.#debounce.note(key, change.resourceVersion, route.indirect);
     if (!burst) this.#release(draft);
     else if (!draft.waiting) {
       draft.waiting = true;

@@ -10,14 +10,12 @@ const target = { kind: "Bundle", namespace: "shop", name: "web" };
 const at = (version: number) => ({ scope: "", cursors: { Child: String(version) }, resyncAt: 0 });
 
 function watching() {
-  const sent: { at: number; changes: number; names: string[] }[] = [];
+  const sent: { at: number; changes: number }[] = [];
   const queue = {
     down: false,
     async send(messages: readonly { body: string }[]) {
       if (queue.down) throw new Error("down");
-      const decoded = messages.map(({ body }) => decodeMessage(body));
-      const names = decoded.map(({ target }) => target.name);
-      sent.push({ at: Date.now(), changes: decoded.flatMap(({ changed }) => changed).length, names });
+      sent.push({ at: Date.now(), changes: messages.flatMap(({ body }) => decodeMessage(body).changed).length });
     },
   };
   const clock = {
@@ -45,7 +43,7 @@ function watching() {
 test("events that stand alone go at once", async () => {
   const { sent, events } = watching();
   await events(3, 500);
-  expect(sent).toMatchObject([0, 500, 1000].map((time) => ({ at: time, changes: 1 })));
+  expect(sent).toEqual([0, 500, 1000].map((time) => ({ at: time, changes: 1 })));
 });
 
 test("a minute's storm costs a few messages, loses no change, and its end follows within a second", async () => {
@@ -92,7 +90,7 @@ test("a grandchild's event waits, and goes at once with a child's", async () => 
   await events(1, 2000);
   fromGrandchild("b");
   await vi.advanceTimersByTimeAsync(2000);
-  expect(sent).toMatchObject([
+  expect(sent).toEqual([
     { at: 30, changes: 2 },
     { at: 2131, changes: 1 },
   ]);
@@ -112,35 +110,16 @@ test("in a storm over many targets, each gets one message for its few events", a
   expect(sent.length).toBeLessThanOrEqual(102);
 });
 
-/** A storm of three seconds over targets with one event each. `own` tells which of its steps bring `target` one too. */
-async function inStorm(own: (step: number) => boolean, kindOfOthers = "Child") {
+test("in a storm a gap between one target's events sends nothing, and its events wait about a second", async () => {
   const { outbox, sent } = watching();
-  let version = 0;
-  const add = (name: string, kind: string) =>
-    outbox.add({ ...target, name }, { kind, name: `c${++version}`, resourceVersion: String(version) });
-  for (let step = 0; step < 300; step++) {
-    add(`other${step}`, kindOfOthers);
-    if (own(step)) add(target.name, "Child");
+  const add = (name: string, event: number) =>
+    outbox.add({ ...target, name }, { kind: "Child", name: `c${event}`, resourceVersion: String(event) });
+  for (let event = 0; event < 300; event++) {
+    // The rare target's events are 500 ms apart, which is longer than it takes to count as quiet.
+    add(event % 50 === 25 ? "rare" : "busy", event);
     await vi.advanceTimersByTimeAsync(10);
   }
-  await vi.advanceTimersByTimeAsync(2000);
-  return sent.filter(({ names }) => names.includes(target.name)).map(({ at }) => at);
-}
-
-test("in a storm a busy target's pause of half a second sends nothing", async () => {
-  const times = await inStorm((step) => step >= 20 && (step < 100 || step >= 150));
-  expect(times).toHaveLength(1);
-  expect(times[0]).toBeGreaterThan(3000);
-});
-
-test("a target with few events does not wait for the storm's end", async () => {
-  const times = await inStorm((step) => step >= 20 && step < 25);
-  expect(times).toHaveLength(1);
-  expect(times[0]).toBeLessThan(1000);
-});
-
-test("a storm of another kind, such as the writes of other passes, holds no target back", async () => {
-  const times = await inStorm((step) => step >= 20 && step < 100, "Written");
-  expect(times).toHaveLength(1);
-  expect(times[0]).toBeLessThan(1200);
+  const inStorm = sent.filter(({ at }) => at > 100);
+  expect(inStorm.map(({ changes }) => changes)).toEqual([3, 3]);
+  expect(inStorm[0].at).toBeLessThan(250 + 1200);
 });
