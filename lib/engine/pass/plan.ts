@@ -1,5 +1,5 @@
 // Step 2 of a pass: read the target, gather and decide. It changes nothing.
-import { groupKindOf, type KubeObject, type Name } from "../../core/objects.ts";
+import type { KubeObject, Name } from "../../core/objects.ts";
 import type { Plan } from "../../core/plan.ts";
 import type { ObjectReader, Reader } from "../../core/reader.ts";
 import { parseObject } from "../../core/schema.ts";
@@ -26,7 +26,6 @@ export async function plan(context: Context, work: Work, loaded: Loaded, startTi
   const { cluster, cache, store, clock } = context;
   const { kind, reconciler } = work.declaration;
   const { checkpoint, changed, listed } = loaded;
-  prefetch(context, work, loaded, startTick);
   const found = await cluster.get(kind, work.target).then(
     (object) => ({ object, error: undefined }),
     (error: unknown) => ({ object: undefined, error }),
@@ -61,16 +60,6 @@ function sharingReader({ cluster, cache, reducersOf }: Context, reads: PassReads
       visit(object);
     });
   return createReader({ get, list: (...args) => reads.list(...args) }, { list: scan });
-}
-
-/** A ledger will ask for its one changed child, so that is requested along with the target and not after it. */
-function prefetch({ cache }: Context, { declaration }: Work, { checkpoint, changed }: Loaded, since: number): void {
-  for (const { kind, reduce } of (checkpoint && declaration.children) ?? []) {
-    const [child, other] = changed.filter((change) => groupKindOf(change) === groupKindOf(kind));
-    if (!reduce || !child || other || cache.reduced(child, reduce)) continue;
-    // The ledger is given the same failure.
-    cache.read({ kind, namespace: child.namespace, name: child.name }, { since }).catch(() => undefined);
-  }
 }
 
 export interface Sources {
