@@ -85,8 +85,8 @@ test("a changed deployment is read once for all its parents", async () => {
   const requests = [...(await deliver([bundle], news)), ...(await deliver([clusters[0]], news))];
 
   expect(requests.filter((request) => /^(get|list) (Bundle|Cluster)/.test(request))).toEqual([
-    "get BundleDeployment",
     "get Bundle",
+    "get BundleDeployment",
     "get Cluster",
   ]);
   expect([await ready(bundle), await ready(clusters[0])]).toEqual([9, 0]);
